@@ -1,0 +1,1 @@
+"""Keep a project's Markdown memory complete, and small enough to read."""

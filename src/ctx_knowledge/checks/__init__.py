@@ -1,0 +1,1 @@
+"""Checks that span a whole project."""

@@ -1,0 +1,1 @@
+"""The `ctx` command. Only this layer prints, prompts or exits."""

@@ -1,0 +1,125 @@
+"""The command tree. A command's module is imported only when that command is asked for."""
+
+import inspect
+import io
+import sys
+from collections.abc import Iterator, Mapping, Sequence
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+import typer
+from typer.core import TyperGroup, TyperOption
+
+from ctx_knowledge.cli.arguments import chosen_folder
+from ctx_knowledge.cli.output import warn
+from ctx_knowledge.project.errors import CtxError, place
+
+# A command is `module:function`. A group is its help line and its own commands.
+Table = Mapping[str, "str | tuple[str, Table]"]
+
+COMMANDS: Table = {
+    "init": "project:init",
+    "status": "project:status",
+    "learning": ("Record what was found out.", {"add": "add:learning"}),
+    "decision": ("Record what was chosen, and why.", {"add": "add:decision"}),
+    "convention": ("Record how things are done.", {"add": "add:convention"}),
+    "index": "pages:index",
+    "digest": "digest:digest",
+    "disclosure": (
+        "Look inside a root, and move its entries by plan.",
+        {"inspect": "pages:inspect", "apply": "apply:apply"},
+    ),
+    "validate": "validate:validate",
+}
+
+
+def run(arguments: Sequence[str]) -> int:
+    """Run one command line, and give its exit status. Every refusal is reported here."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace", newline="\n")
+    chosen_folder.set(None)
+    try:
+        command_tree().main(arguments, prog_name="ctx")
+    except SystemExit as exit:
+        return int(exit.code or 0)
+    except CtxError as error:
+        warn(f"ctx: {error}")
+    except OSError as error:
+        where = f"{place(Path(error.filename))}: " if isinstance(error.filename, str) else ""
+        warn(f"ctx: {where}{error.strerror or error}; mend that, then run this again")
+    return 1
+
+
+def command_tree() -> TyperGroup:
+    root = _group("ctx", "Keep a project's Markdown memory complete, and small enough to read.", COMMANDS)
+    version = TyperOption(
+        param_decls=["--version"],
+        is_flag=True,
+        is_eager=True,
+        expose_value=False,
+        callback=_show_version,
+        help="Show the version and exit.",
+    )
+    root.params += [_dir_option(hidden=False), version]
+    return root
+
+
+class _LazyCommands(Mapping[str, Any]):
+    def __init__(self, table: Table) -> None:
+        self._table = table
+
+    def __getitem__(self, name: str) -> Any:
+        target = self._table[name]
+        return _command(name, target) if isinstance(target, str) else _group(name, *target)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._table)
+
+    def __len__(self) -> int:
+        return len(self._table)
+
+
+def _group(name: str, summary: str, table: Table) -> TyperGroup:
+    commands: Any = _LazyCommands(table)
+    return TyperGroup(
+        name=name,
+        commands=commands,
+        help=summary,
+        no_args_is_help=True,
+        rich_markup_mode=None,
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    )
+
+
+def _command(name: str, target: str) -> Any:
+    module, _, function_name = target.partition(":")
+    function = getattr(import_module(f"ctx_knowledge.cli.{module}"), function_name)
+    description, _, examples = (inspect.getdoc(function) or "").partition("\n\nExample:")
+    app = typer.Typer(add_completion=False, rich_markup_mode=None)
+    app.command(name, help=description, epilog=f"\b\nExample:{examples}")(function)
+    command = typer.main.get_command(app)
+    command.params.append(_dir_option(hidden=True))
+    return command
+
+
+def _dir_option(hidden: bool) -> TyperOption:
+    """`--dir` is taken before the command's name or after it."""
+    return TyperOption(
+        param_decls=["--dir"],
+        metavar="FOLDER",
+        expose_value=False,
+        is_eager=True,
+        hidden=hidden,
+        callback=lambda _context, _option, value: value and chosen_folder.set(Path(value)),
+        help="The context folder. By default CTX_DIR, else the nearest .context/.",
+    )
+
+
+def _show_version(_context: object, _option: object, wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"ctx-knowledge {version('ctx-knowledge')}")
+        raise typer.Exit

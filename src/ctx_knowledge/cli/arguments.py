@@ -1,0 +1,74 @@
+"""Arguments that many commands share, and what they resolve to."""
+
+import sys
+from contextvars import ContextVar
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ctx_knowledge.knowledge.kinds import Kind, kind_called
+from ctx_knowledge.knowledge.roots import Root, page_at, roots_of
+from ctx_knowledge.project.errors import CtxError
+from ctx_knowledge.project.files import STDIN, read_stream, read_text
+from ctx_knowledge.project.locate import Project, find_project, named_context, project_above
+
+chosen_folder: ContextVar[Path | None] = ContextVar("chosen_folder", default=None)
+
+
+def _kind(name: str) -> Kind:
+    if kind := kind_called(name):
+        return kind
+    raise typer.BadParameter("use learning, decision or convention")
+
+
+Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+DryRun = Annotated[bool, typer.Option("--dry-run", help="Say what would change, and change nothing.")]
+PageFile = Annotated[Path, typer.Argument(metavar="FILE", help="A root or theme file.", show_default=False)]
+KindName = Annotated[
+    str | None,
+    typer.Option(
+        "--kind",
+        metavar="KIND",
+        callback=lambda name: name and _kind(name).name,
+        help="learning, decision or convention, for a file whose name does not say.",
+    ),
+]
+
+
+def project() -> Project:
+    return find_project(chosen_folder.get())
+
+
+def project_roots() -> list[Root]:
+    here = project()
+    if roots := roots_of(here):
+        return roots
+    raise CtxError("there is no LEARNINGS.md, DECISIONS.md or CONVENTIONS.md", "run `ctx init`", here.context)
+
+
+def existing(path: Path) -> Path:
+    """The file at `path`, or else the project's file of that name: `LEARNINGS.md` works from anywhere."""
+    if path.is_file() or not (named_context(chosen_folder.get()) or project_above(Path.cwd())):
+        return path
+    here = project()
+    kind = kind_called(str(path))
+    candidates = [here.file(kind.file_name if kind else str(path)), here.top / path]
+    return next((candidate for candidate in candidates if candidate.is_file()), path)
+
+
+def page_named(path: Path, kind: str | None) -> tuple[Root, Path]:
+    return page_at(existing(path), kind_called(kind or ""))
+
+
+def input_from(path: Path) -> tuple[str, Path]:
+    """The text of a file, or of stdin for `-`, and the name to give it in messages."""
+    if str(path) != "-":
+        return read_text(path), path
+    if sys.stdin is None or sys.stdin.isatty():
+        raise CtxError("nothing is piped to stdin", "pipe the text in, or name a file")
+    return read_stream(sys.stdin.buffer), STDIN
+
+
+def at_terminal() -> bool:
+    return sys.stdin is not None and sys.stdin.isatty()

@@ -1,0 +1,1 @@
+"""Folding entries into themes: the proposal, the plan and the mover."""

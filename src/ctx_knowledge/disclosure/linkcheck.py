@@ -1,0 +1,15 @@
+"""Links that a verbatim move leaves pointing at the wrong place."""
+
+from ctx_knowledge.disclosure.moves import Moves
+from ctx_knowledge.markdown.links import definitions, labels_used, relative_links
+
+
+def link_notes(moves: Moves) -> list[str]:
+    defined = {path: definitions(moves.tree.pages[path].text) for path in moves.leaving}
+    notes = []
+    for entry in moves.destinations:
+        links = [link.typed for link in relative_links(entry.text)]
+        links += [f"[{label.lower()}]" for label in labels_used(entry.text, defined[entry.path])]
+        if links:
+            notes.append(f'"{entry.title}" moves verbatim, so check its links: {", ".join(links)}')
+    return notes

@@ -1,0 +1,1 @@
+"""Pages, their entries and themes, and the rules that they keep."""

@@ -1,0 +1,110 @@
+"""The one reader: a root or theme file as its text plus spans. Any text parses."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from ctx_knowledge.knowledge.bullets import Bullet, read_bullets
+from ctx_knowledge.knowledge.entry import Entry
+from ctx_knowledge.knowledge.identity import identity, read_heading
+from ctx_knowledge.knowledge.kinds import CONVENTION, Kind
+from ctx_knowledge.markdown.outline import Heading, Outline
+from ctx_knowledge.markdown.splice import line_ending
+
+Role = Literal["preamble", "entry", "aside", "themes", "recent"]
+
+
+class Span(NamedTuple):
+    """A stretch of a page. An aside is a later `#` heading with its own text."""
+
+    role: Role
+    start: int
+    end: int
+    heading: Heading | None
+
+
+@dataclass(frozen=True, eq=False)
+class Page:
+    """`spans` tile `text`. `entries` includes any that have strayed below `## Themes`."""
+
+    kind: Kind
+    path: Path
+    outline: Outline
+    spans: list[Span]
+    entries: list[Entry]
+    bullets: list[Bullet]
+    themes: Span | None
+    recent: Span | None
+
+    @property
+    def text(self) -> str:
+        return self.outline.text
+
+    @property
+    def ending(self) -> str:
+        return line_ending(self.text)
+
+    @property
+    def preamble(self) -> str:
+        return self.text[: self.spans[0].end]
+
+    @property
+    def title(self) -> str:
+        first = self.outline.headings_in(0, self.spans[0].end)[:1]
+        return read_heading(first[0].text)[1] if first and first[0].level == 1 else ""
+
+    @property
+    def staging(self) -> list[Entry]:
+        return [entry for entry in self.entries if not entry.below_themes]
+
+    @property
+    def staging_end(self) -> int:
+        """Where an entry goes that is to come last in staging."""
+        if not self.recent:
+            return self.themes.start if self.themes else len(self.text)
+        later = self.outline.headings_in(self.recent.end, len(self.text))
+        return next((heading.start for heading in later if heading.level <= 2), len(self.text))
+
+
+def parse_page(text: str, kind: Kind, path: Path = Path(), *, is_theme: bool = False) -> Page:
+    outline = Outline(text)
+    spans = _spans(outline, kind, is_theme)
+    themes = next((span for span in spans if span.role == "themes"), None)
+    recent = next((span for span in spans if span.role == "recent"), None)
+    entries: list[Entry] = []
+    tail_end = len(text)
+    for role, start, end, heading in reversed(spans):
+        if role == "entry" and heading:
+            timestamp, title = read_heading(heading.text)
+            below = themes is not None and start > themes.start and heading.level == 2
+            key = identity(timestamp, title)
+            entries.append(Entry(kind, path, outline, heading, end, tail_end, timestamp, title, key, below))
+        if role != "aside":
+            tail_end = start
+    bullets = read_bullets(outline, themes.heading.end, themes.end) if themes and themes.heading else []
+    return Page(kind, path, outline, spans, entries[::-1], bullets, themes, recent)
+
+
+def _spans(outline: Outline, kind: Kind, is_theme: bool) -> list[Span]:
+    openings: list[tuple[Role, int, Heading | None]] = [("preamble", 0, None)]
+    # `###` opens an entry under `## Recent`, and in a theme file made from such entries.
+    small_entries = is_theme and kind is CONVENTION
+    below_themes = False
+    for heading in outline.headings:
+        role: Role = "entry"
+        if heading.level > 2 + small_entries or (heading.level == 1 and len(openings) == 1):
+            continue
+        if heading.level == 1:
+            role, small_entries = "aside", small_entries and not below_themes
+        elif heading.level == 2:
+            name = heading.text.lower()
+            if name == "themes":
+                role, below_themes = "themes", True
+            elif name == "recent" and below_themes and kind is CONVENTION:
+                role = "recent"
+            small_entries = role == "recent"
+        openings.append((role, heading.start, heading))
+    ends = [start for _, start, _ in openings[1:]] + [len(outline.text)]
+    return [
+        Span(role, start, end, heading) for (role, start, heading), end in zip(openings, ends, strict=True)
+    ]

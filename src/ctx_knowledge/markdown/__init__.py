@@ -1,0 +1,1 @@
+"""Markdown as text plus positions. Nothing here knows what an entry is."""
