@@ -1,0 +1,9 @@
+- id: ctx-validate
+  name: ctx validate
+  description: Check that no entry of the project's memory is lost, hidden or doubled.
+  entry: ctx validate
+  language: python
+  # The checks span files, and pre-commit never passes a deleted one.
+  always_run: true
+  pass_filenames: false
+  stages: [pre-commit, pre-merge-commit]
