@@ -1,7 +1,6 @@
 """Where on a page new entries go, and the padding that keeps their neighbours whole."""
 
 from collections.abc import Iterable, Sequence
-from itertools import accumulate
 
 from ctx_knowledge.knowledge.entry import Entry
 from ctx_knowledge.knowledge.health import index_block
@@ -31,8 +30,8 @@ def place_for_returning(page: Page, entries: Sequence[Entry], newest: str) -> li
         return [(page.staging_end if entry.heading.level == 3 else end, n) for n, entry in enumerate(entries)]
     rising = newest == "last"
     # An undated entry stays with the one above it, whose rest it may be.
-    own_dates = [entry.date for entry in entries]
-    dates: list[str] = list(accumulate(own_dates, lambda above, date: date or above))
+    date = ""
+    dates = [date := entry.date or date for entry in entries]
     order = sorted(range(len(entries)), key=dates.__getitem__, reverse=not rising)
     staged = iter([entry for entry in page.staging if entry.date])
     following = next(staged, None)

@@ -51,9 +51,9 @@ def _roots_elsewhere(project: Project) -> dict[str, Path]:
     folders = [project.top, find_named(project.top, "docs") or project.top]
     found = {}
     for kind in KINDS:
-        if kind.name not in project.settings.files and not project.file(kind.file_name).exists():
-            if path := next(filter(None, (find_named(folder, kind.file_name) for folder in folders)), None):
-                found[kind.file_name] = path
+        path = next(filter(None, (find_named(folder, kind.file_name) for folder in folders)), None)
+        if path and kind.name not in project.settings.files and not project.file(kind.file_name).exists():
+            found[kind.file_name] = path
     return found
 
 
