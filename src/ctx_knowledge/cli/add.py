@@ -3,10 +3,11 @@
 from collections.abc import Callable
 
 from ctx_knowledge.cli import drafts
-from ctx_knowledge.cli.arguments import Json, project
+from ctx_knowledge.cli.arguments import Json, listed, project
 from ctx_knowledge.cli.output import say, say_json, warn
 from ctx_knowledge.knowledge.add import add
 from ctx_knowledge.knowledge.compose import PARTS, Draft
+from ctx_knowledge.knowledge.corpus import replaced_ids
 from ctx_knowledge.knowledge.kinds import CONVENTION, DECISION, LEARNING, Kind
 from ctx_knowledge.knowledge.roots import Root, root_of
 from ctx_knowledge.project.errors import place
@@ -27,32 +28,31 @@ def _add_command(kind: Kind, help: str) -> Callable[..., None]:
         session_id: drafts.SessionId = "",
         branch: drafts.Branch = "",
         commit: drafts.Commit = "",
+        replaces: drafts.Replaces = None,
         as_json: Json = False,
     ) -> None:
-        root = root_of(project(), kind)
+        here = project()
+        root = root_of(here, kind)
         parts = dict(zip(PARTS, (context, lesson, application, rationale, consequence), strict=True))
         source = {"session_id": session_id, "branch": branch, "commit": commit}
         values = drafts.gather(words, file, json_file, section=section, priority=priority, **parts, **source)
         if values.get("section", "").strip("# ").lower() == "themes":
             _declare(root, values["text"], as_json)
         else:
-            _add(root, values, as_json)
+            fields = drafts.provenance(values)
+            if replaces:
+                fields += (("Replaces", replaced_ids(here, listed(replaces))),)
+            _add(root, values, fields, as_json)
 
     command.__doc__ = help
     return command
 
 
-def _add(root: Root, values: dict[str, str], as_json: bool) -> None:
+def _add(root: Root, values: dict[str, str], fields: tuple[tuple[str, str], ...], as_json: bool) -> None:
     parts = {name: values[name] for name in PARTS if name in values}
-    entry, due = add(root, Draft(values["text"], parts, values.get("section", ""), drafts.provenance(values)))
+    entry, due = add(root, Draft(values["text"], parts, values.get("section", ""), fields))
     if as_json:
-        identity = {
-            "id": entry.id,
-            "kind": root.kind.name,
-            "timestamp": entry.timestamp,
-            "title": entry.title,
-        }
-        say_json({**identity, "path": place(entry.path), "line": entry.line})
+        say_json(entry.as_json())
     else:
         say(f"✓ Added to {entry.path.relative_to(root.path.parent).as_posix()}")
     unused = ("priority", *PARTS) if root.kind is CONVENTION else ("priority", "section")

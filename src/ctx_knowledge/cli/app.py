@@ -24,13 +24,21 @@ COMMANDS: Table = {
     "learning": ("Record what was found out.", {"add": "add:learning"}),
     "decision": ("Record what was chosen, and why.", {"add": "add:decision"}),
     "convention": ("Record how things are done.", {"add": "add:convention"}),
+    "import": "importing:import_",
+    "edit": "entries:edit",
+    "remove": "entries:remove",
+    "restore": "entries:restore",
     "index": "pages:index",
     "digest": "digest:digest",
     "disclosure": (
         "Look inside a root, and move its entries by plan.",
-        {"inspect": "pages:inspect", "apply": "apply:apply"},
+        {"inspect": "pages:inspect", "apply": "apply:apply", "repair": "repair:repair"},
     ),
     "validate": "validate:validate",
+    "diff": "diff:diff",
+    "resolve": "merging:resolve",
+    "merge-driver": "merging:merge_driver",
+    "setup": ("Connect ctx to git or to an agent's client.", {"git": "setup:git"}),
 }
 
 

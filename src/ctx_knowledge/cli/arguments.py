@@ -9,6 +9,7 @@ import typer
 
 from ctx_knowledge.knowledge.kinds import Kind, kind_called
 from ctx_knowledge.knowledge.roots import Root, page_at, roots_of
+from ctx_knowledge.markdown.fields import split_values
 from ctx_knowledge.project.errors import CtxError
 from ctx_knowledge.project.files import STDIN, read_stream, read_text
 from ctx_knowledge.project.locate import Project, find_project, named_context, project_above
@@ -24,6 +25,19 @@ def _kind(name: str) -> Kind:
 
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Say what would change, and change nothing.")]
+Apply = Annotated[
+    bool, typer.Option("--apply", "--yes", help="Make the changes. Without it, only show them.")
+]
+EntryId = Annotated[
+    str,
+    typer.Argument(
+        metavar="ID", help="An id or its prefix, a timestamp, a number or a title.", show_default=False
+    ),
+]
+PageFiles = Annotated[
+    list[Path] | None,
+    typer.Argument(metavar="[FILE]...", help="Roots or theme files. By default, the whole project."),
+]
 PageFile = Annotated[Path, typer.Argument(metavar="FILE", help="A root or theme file.", show_default=False)]
 KindName = Annotated[
     str | None,
@@ -45,6 +59,16 @@ def project_roots() -> list[Root]:
     if roots := roots_of(here):
         return roots
     raise CtxError("there is no LEARNINGS.md, DECISIONS.md or CONVENTIONS.md", "run `ctx init`", here.context)
+
+
+def roots_named(files: list[Path] | None, kind: str | None) -> list[Root]:
+    roots = [page_named(file, kind)[0] for file in files] if files else project_roots()
+    return list({root.path: root for root in roots}.values())
+
+
+def listed(values: list[str] | None) -> list[str]:
+    """The values of an option that may be repeated, or given once with commas."""
+    return [item for value in values or () for item in split_values(value)]
 
 
 def existing(path: Path) -> Path:

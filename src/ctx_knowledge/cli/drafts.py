@@ -33,6 +33,10 @@ Priority = Annotated[str, _text_option("--priority", "-p", help="A task's priori
 SessionId = Annotated[str, _text_option("--session-id", help="The session that it came from.")]
 Branch = Annotated[str, _text_option("--branch", help="The branch that it came from.")]
 Commit = Annotated[str, _text_option("--commit", help="The commit that it came from.")]
+Replaces = Annotated[
+    list[str] | None,
+    typer.Option(metavar="IDS", help="Entries that this one consolidates. They may then be deleted."),
+]
 TextFile = Annotated[
     Path | None, typer.Option("--file", "-f", metavar="PATH", help="Read the text from a file.")
 ]

@@ -5,19 +5,22 @@ from typing import Annotated
 
 import typer
 
-from ctx_knowledge.cli.arguments import Json, KindName, page_named, project_roots
+from ctx_knowledge.checks.review import projects_in, review
+from ctx_knowledge.cli.arguments import Json, KindName, PageFiles, project, project_roots, roots_named
 from ctx_knowledge.cli.output import say, say_all, say_json
-from ctx_knowledge.knowledge.tree import load_tree
-from ctx_knowledge.knowledge.validation import findings_in
-from ctx_knowledge.project.errors import counted
+from ctx_knowledge.knowledge.roots import Root
+from ctx_knowledge.project.errors import CtxError, counted
+from ctx_knowledge.project.locate import CONTEXT_NAME, Project, project_above
 
 
 def validate(
-    files: Annotated[
-        list[Path] | None,
-        typer.Argument(metavar="[FILE]...", help="Roots or theme files. By default, the whole project."),
+    files: PageFiles = None,
+    against: Annotated[
+        str | None, typer.Option(metavar="REF", help="Also find entries lost since the merge base with REF.")
     ] = None,
     strict: Annotated[bool, typer.Option("--strict", help="Fail on warnings too.")] = False,
+    everywhere: Annotated[bool, typer.Option("--all", help="Check every project in the repository.")] = False,
+    tracked: Annotated[bool, typer.Option("--tracked", help="Count only files that git tracks.")] = False,
     as_json: Json = False,
     kind: KindName = None,
 ) -> None:
@@ -25,17 +28,39 @@ def validate(
 
     Example:
       ctx validate --strict
+      ctx validate --against HEAD
     """
-    roots = [page_named(file, kind)[0] for file in files] if files else project_roots()
-    trees = [load_tree(root) for root in {root.path: root for root in roots}.values()]
-    findings = [finding for tree in trees for finding in findings_in(tree)]
+    if files and everywhere:
+        raise typer.BadParameter("it takes no FILE", param_hint="--all")
+    scopes = _scopes(files, kind, against, everywhere)
+    reviews = [review(here, roots, against=against, tracked_only=tracked) for here, roots in scopes]
+    findings = [finding for item in reviews for finding in item.findings]
     errors = sum(finding.severity == "error" for finding in findings)
     ok = not (findings if strict else errors)
     if as_json:
         say_json({"ok": ok, "findings": [finding.as_json() for finding in findings]})
     else:
         say_all(findings)
-        entries, files_read = sum(len(tree.entries) for tree in trees), sum(len(tree.pages) for tree in trees)
+        trees = [tree for item in reviews for tree in item.trees]
+        entries, pages = sum(len(tree.entries) for tree in trees), sum(len(tree.pages) for tree in trees)
         verdict = f"{counted(errors, 'error')}, {counted(len(findings) - errors, 'warning')}"
-        say(f"{'✓' if ok else '✗'} {counted(entries, 'entry')} in {counted(files_read, 'file')}: {verdict}")
+        say(f"{'✓' if ok else '✗'} {counted(entries, 'entry')} in {counted(pages, 'file')}: {verdict}")
     raise typer.Exit(0 if ok else 1)
+
+
+def _scopes(
+    files: list[Path] | None, kind: str | None, against: str | None, everywhere: bool
+) -> list[tuple[Project, list[Root] | None]]:
+    if files:
+        return [(_project_of(root), [root]) for root in roots_named(files, kind)]
+    if not everywhere:
+        if not against:
+            project_roots()  # Having no root is refused, except that with REF it is a loss to report.
+        return [(project(), None)]
+    if projects := projects_in(Path.cwd(), against):
+        return [(here, None) for here in projects]
+    raise CtxError("there is no project in this repository", "run `ctx init`")
+
+
+def _project_of(root: Root) -> Project:
+    return project_above(root.path.parent) or Project(root.path.parent / CONTEXT_NAME, root.settings)

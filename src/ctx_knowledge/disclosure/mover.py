@@ -13,6 +13,7 @@ from ctx_knowledge.knowledge.roots import Root
 from ctx_knowledge.knowledge.tree import Tree, load_tree
 from ctx_knowledge.knowledge.validation import findings_in
 from ctx_knowledge.project.errors import CtxError
+from ctx_knowledge.project.files import read_if_present
 from ctx_knowledge.project.writer import Writer, exclusively
 
 # A move may be the very thing that mends these, so they are judged by its result.
@@ -42,12 +43,22 @@ class Outcome(NamedTuple):
         return [self.after.slug_of(path) for path in paths if path != self.after.root.path]
 
 
-def move(root: Root, arrange: Callable[[Tree], Moves], *, dry_run: bool = False) -> Outcome:
-    """Carry out the moves that `arrange` asks of the tree as it stands under the lock."""
+def move(
+    root: Root,
+    arrange: Callable[[Tree], Moves],
+    *,
+    dry_run: bool = False,
+    tidy: Callable[[Tree], Tree] = lambda tree: tree,
+) -> Outcome:
+    """Carry out the moves that `arrange` asks of the tree as it stands under the lock.
+
+    `tidy` may first change text that is no entry's.
+    """
 
     def under_lock(writer: Writer | None) -> Outcome:
-        before = load_tree(root)
-        refuse_any([error for error in findings_in(before, errors_only=True) if error.code not in _MENDABLE])
+        saved = load_tree(root)
+        before = tidy(saved)
+        refuse_unmendable(before)
         moves = arrange(before)
 
         # Both stages are parsed and checked in memory, so that a refusal comes before any write.
@@ -57,12 +68,18 @@ def move(root: Root, arrange: Callable[[Tree], Moves], *, dry_run: bool = False)
         _check_valid(before, after)
 
         if writer:
-            _write(writer, before, appended)
+            for path, text in moves.records.items():
+                writer.write(path, read_if_present(path), text)
+            _write(writer, saved, appended)
             _read_back(writer, appended, moves)
             _write(writer, appended, after)
-        return Outcome(moves, before, after, moves.notes + link_notes(moves))
+        return Outcome(moves, saved, after, moves.notes + link_notes(moves))
 
     return under_lock(None) if dry_run else exclusively(root.path, under_lock)
+
+
+def refuse_unmendable(tree: Tree) -> None:
+    refuse_any([error for error in findings_in(tree, errors_only=True) if error.code not in _MENDABLE])
 
 
 def _check_conserved(before: Tree, moves: Moves, appended: Tree, after: Tree) -> None:

@@ -37,6 +37,8 @@ class Moves:
         """The bullet that each theme file is to have. A file that is not there yet is made."""
         self.deleted: list[Path] = []
         self.destinations: dict[Entry, Path] = {}
+        self.records: dict[Path, str] = {}
+        """Files outside the tree, to be written before anything leaves it."""
         self.notes: list[str] = []
 
     def move(self, entry: Entry, to: Path, *, with_tail: bool = False) -> None:

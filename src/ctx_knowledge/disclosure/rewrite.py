@@ -9,7 +9,7 @@ from ctx_knowledge.disclosure.moves import Moves, Parcel
 from ctx_knowledge.knowledge.bullets import bullet_line
 from ctx_knowledge.knowledge.entry import Entry
 from ctx_knowledge.knowledge.page import Page
-from ctx_knowledge.knowledge.placement import insertion, place_for_returning, removals
+from ctx_knowledge.knowledge.placement import insertion, removals, returning
 from ctx_knowledge.knowledge.tree import Tree, parse_in
 from ctx_knowledge.markdown.escapes import heading_text
 from ctx_knowledge.markdown.splice import Edit, blank_line, end_of_line, splice
@@ -53,17 +53,12 @@ def _new_page(tree: Tree, path: Path, name: str) -> Page:
     return parse_in(tree.root, path, f"# {heading_text(name)}{tree.page.ending}")
 
 
-def _arrivals(tree: Tree, page: Page, parcels: list[Parcel]) -> Iterator[Edit]:
-    by_offset: dict[int, list[str]] = defaultdict(list)
-    if page.path == tree.root.path:
-        for offset, index in place_for_returning(
-            page, [parcel.entry for parcel in parcels], tree.root.settings.newest
-        ):
-            by_offset[offset].append(parcels[index].text)
-    elif parcels:
-        _check_one_level(page, [parcel.entry for parcel in parcels])
-        by_offset[page.staging_end] = [parcel.text for parcel in parcels]
-    return (insertion(page, offset, texts) for offset, texts in by_offset.items())
+def _arrivals(tree: Tree, page: Page, parcels: list[Parcel]) -> list[Edit]:
+    entries, texts = [parcel.entry for parcel in parcels], [parcel.text for parcel in parcels]
+    if not parcels or page.path == tree.root.path:
+        return returning(page, entries, texts, tree.root.settings.newest)
+    _check_one_level(page, entries)
+    return [insertion(page, page.staging_end, texts)]
 
 
 def _check_one_level(page: Page, entries: list[Entry]) -> None:

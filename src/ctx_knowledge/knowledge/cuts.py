@@ -22,6 +22,7 @@ PART_NAMES = frozenset(
         "status",
     )
 )
+IMPORT_REMEDY = "rename the file and bring its entries in with `ctx import`"
 _TOGETHER = "or fold them together with `ctx digest --all`"
 
 
@@ -42,7 +43,8 @@ def runs_in(page: Page, keyed_tree: bool) -> list[Run]:
     runs: list[Run] = []
     for entry in page.staging:
         above = runs[-1].entries[0] if runs and runs[-1].entries[0].keyed else None
-        if entry.keyed or not (keyed_tree or (above and entry.title.lower() in PART_NAMES)):
+        in_doubt = not entry.keyed and (keyed_tree or (above and entry.title.lower() in PART_NAMES))
+        if not in_doubt or entry.values("Imported"):
             runs.append(Run([entry], []))
         elif above:
             message = f'has no date or number, so it may be the rest of "{above.title}"'
@@ -72,4 +74,4 @@ def _doubts_within(entry: Entry) -> Iterator[Finding]:
         keyed = sum(bool(stamp) or is_keyed(title) for stamp, title in (read_heading(h.text) for h in inner))
         if keyed > 1:
             message = f"holds {keyed} dated or numbered `###` sections, which look like entries"
-            yield at_entry("nested-entries", entry, message, f"make them `##`, {_TOGETHER}")
+            yield at_entry("nested-entries", entry, message, f"{IMPORT_REMEDY}, {_TOGETHER}")

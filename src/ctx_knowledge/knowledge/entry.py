@@ -12,9 +12,21 @@ from ctx_knowledge.markdown.splice import content_end
 from ctx_knowledge.project.errors import place
 
 FIELD_NAMES = frozenset(
-    ("Id", "From", "Surface", "Tags", "Stale", "Checked", "Replaces", "Session", "Branch", "Commit")
+    (
+        "Id",
+        "From",
+        "Surface",
+        "Tags",
+        "Stale",
+        "Checked",
+        "Replaces",
+        "Imported",
+        "Session",
+        "Branch",
+        "Commit",
+    )
 )
-ID_PATTERN = r"(?i)[LDC]-[a-z0-9]+"
+ID_PATTERN = r"(?i)\b[LDC]-[a-z0-9]+"
 _SUPERSEDED = (
     r"(?im)^(?:~~Superseded|(?:[-*+] +)?\*\*Status(?:\*\*:?|:\*\*)[\s*_~`]*(?:Superseded|Deprecated))"
 )
@@ -66,6 +78,12 @@ class Entry:
         return self.content[self.heading.end - self.start :].lstrip("\r\n")
 
     @property
+    def prose(self) -> str:
+        """The body without its field list."""
+        fields = self.fields
+        return self.text[self.heading.end - self.start : fields[0].start].strip() if fields else self.body
+
+    @property
     def id(self) -> str:
         return self.written_id or hashed_id(self.kind.id_prefix, self.key)
 
@@ -83,6 +101,16 @@ class Entry:
 
     def values(self, name: str) -> list[str]:
         return [value for item in self.fields if item.name == name for value in split_values(item.value)]
+
+    @property
+    def replaces(self) -> list[str]:
+        if self.outline.text.find("eplaces", self.heading.end, self.end) < 0:
+            return []
+        return [id.capitalize() for value in self.values("Replaces") for id in re.findall(ID_PATTERN, value)]
+
+    def as_json(self) -> dict[str, object]:
+        identity = {"id": self.id, "kind": self.kind.name, "timestamp": self.timestamp, "title": self.title}
+        return {**identity, "path": place(self.path), "line": self.line}
 
     @property
     def keyed(self) -> bool:

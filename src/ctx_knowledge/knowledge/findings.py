@@ -20,6 +20,7 @@ ERRORS = (
     "conflict-marker",
     "unclosed-block",
     "ignored-by-git",
+    "lost-entry",
 )
 WARNINGS = (
     "foldable",
@@ -34,6 +35,7 @@ WARNINGS = (
     "duplicate-number",
     "section-below-themes",
     "no-entries",
+    "removed-entry",
 )
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import cache
 
 from ctx_knowledge.knowledge.bullets import GIST_CEILING
-from ctx_knowledge.knowledge.cuts import mostly_keyed, runs_in
+from ctx_knowledge.knowledge.cuts import IMPORT_REMEDY, mostly_keyed, runs_in
 from ctx_knowledge.knowledge.entry import Entry
 from ctx_knowledge.knowledge.findings import Finding, at_entry, at_offset
 from ctx_knowledge.knowledge.identity import read_heading
@@ -22,6 +22,7 @@ from ctx_knowledge.project.files import size_of
 
 _FILLER = re.compile(r"[\s\-_*]*")
 _STAMPED_HEADING = r"(?m)(?:^|\r|<!--)[ \t]*#{2,3} +(\\?\[\d{4}-\d\d-\d\d-\d{6}\\?\][^\r\n]*)"
+_UNSPACED_HEADING = re.compile(r"\n##((?:[^\S\n \t]|\[\d{4}-)[^\n]*)")
 _STRUCTURE = r"\s*+(?:#{3,} |[-*+] |\d+[.)] |\|)"
 _PLAIN_INTRODUCTION = 600
 
@@ -99,6 +100,10 @@ def _broken_links(page: Page) -> Iterator[Finding]:
 
 
 def _hidden_entries(page: Page) -> Iterator[Finding]:
+    for found in page.outline.find(_UNSPACED_HEADING):
+        if not page.outline.block_at(found.start()):
+            message = f'"{read_heading(found[1])[1]}" has no plain space after its `##`, so it is no entry'
+            yield at_offset("hidden-entry", page, found.start(), message, "type one")
     for block in page.outline.blocks:
         if not block.is_fence and "## " in (text := page.text[block.start : block.end]):
             for found in re.finditer(_STAMPED_HEADING, text):
@@ -130,7 +135,7 @@ def _no_entries(page: Page) -> Iterator[Finding]:
     starts += [heading.start for heading in outline.underlined_headings() if heading.level == 2]
     if starts or sum(len(line) for _, line in lines) > _PLAIN_INTRODUCTION:
         message = "this page has content, but no `##` heading opens an entry"
-        yield at_offset("no-entries", page, min(starts, default=0), message, "give each entry a `##` heading")
+        yield at_offset("no-entries", page, min(starts, default=0), message, IMPORT_REMEDY)
 
 
 def _duplicate_numbers(tree: Tree) -> Iterator[Finding]:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ctx_knowledge.knowledge.copies import copies_in, half_done_move, same_text
+from ctx_knowledge.knowledge.cuts import IMPORT_REMEDY, PART_NAMES
 from ctx_knowledge.knowledge.entry import Entry
 from ctx_knowledge.knowledge.findings import Finding, at_entry, at_offset
 from ctx_knowledge.knowledge.kinds import CONVENTION
@@ -14,6 +15,8 @@ from ctx_knowledge.markdown.outline import Outline
 from ctx_knowledge.project.errors import place
 from ctx_knowledge.project.git import ignored, unmerged
 
+_REPAIR = "run `ctx disclosure repair`"
+_IMPORT_PARTS = f"if these are the parts of records, {IMPORT_REMEDY}"
 _CONFLICT_MARKER = re.compile(r"\n(?:(<{7,})|>{7})(?=[ \n])")
 
 
@@ -33,10 +36,7 @@ def conflict_markers(outline: Outline, path: Path) -> list[Finding]:
     quoted = [block is not None and block.is_fence and block != outline.unclosed for block in blocks]
     if any(quoted) and path not in unmerged(path.parent):
         markers = [marker for marker, is_quoted in zip(markers, quoted, strict=True) if not is_quoted]
-    message, remedy = (
-        "a merge left conflict markers here",
-        "keep the text of both sides and delete the markers",
-    )
+    message, remedy = "a merge left conflict markers here", "run `ctx resolve` on it, or choose by hand"
     return [
         Finding("conflict-marker", path, outline.line_of(marker.start()), message, remedy)
         for marker in [marker for marker in markers if marker[1]] or markers[:1]
@@ -62,9 +62,9 @@ def _themes_section(page: Page) -> Iterator[Finding]:
     for span in page.spans:
         if span.role == "themes" and span != page.themes:
             message = f'second "## Themes" (first at line {page.outline.line_of(page.themes.start)})'
-            yield at_offset("themes-twice", page, span.start, message, "merge the two lists")
+            yield at_offset("themes-twice", page, span.start, message, _REPAIR)
     for entry in filter(is_misplaced, page.entries):
-        yield at_entry("entry-below-themes", entry, 'is below "## Themes"', "move it above")
+        yield at_entry("entry-below-themes", entry, 'is below "## Themes"', _REPAIR)
     for bullet in page.bullets:
         if not bullet.link:
             message = f'"{bullet.name[:60]}" does not end in a link to a theme file'
@@ -88,8 +88,7 @@ def _links(tree: Tree) -> Iterator[Finding]:
             message = f"links to {link.bullet.link}, as does {place(first.parent.path, first.line)}"
             yield _at_link("theme-linked-twice", link, message, "keep one bullet")
     for page in tree.orphans:
-        remedy = f'give it a bullet under "## Themes" in {place(tree.parent_of(page.path))}'
-        yield Finding("orphan-theme-file", page.path, 1, "no theme bullet links to this file", remedy)
+        yield Finding("orphan-theme-file", page.path, 1, "no theme bullet links to this file", _REPAIR)
 
 
 def _at_link(code: str, link: Theme, message: str, remedy: str) -> Finding:
@@ -104,10 +103,15 @@ def _duplicates(tree: Tree) -> Iterator[Finding]:
             continue
         for copy in copies[1:]:
             if same_text(copies[0], copy):
-                yield at_entry("duplicate-entry", copy, f"is also at {copies[0].place}", "delete one copy")
+                yield at_entry("duplicate-entry", copy, f"is also at {copies[0].place}", _REPAIR)
             else:
                 message = f"is also at {copies[0].place}, with other text"
-                yield at_entry("duplicate-entry", copy, message, "merge the two, or retitle one")
+                yield at_entry(
+                    "duplicate-entry",
+                    copy,
+                    message,
+                    _IMPORT_PARTS if copy.title.lower() in PART_NAMES else _REPAIR,
+                )
 
 
 def _duplicate_ids(tree: Tree) -> Iterator[Finding]:

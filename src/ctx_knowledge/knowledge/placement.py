@@ -1,5 +1,6 @@
 """Where on a page new entries go, and the padding that keeps their neighbours whole."""
 
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
 from ctx_knowledge.knowledge.entry import Entry
@@ -19,11 +20,33 @@ def place_for_newest(page: Page, newest: str) -> int:
     return first.start if first else page.staging_end
 
 
-def place_for_returning(page: Page, entries: Sequence[Entry], newest: str) -> list[tuple[int, int]]:
-    """The offset in a root for each entry, paired with its index, so that staging stays in date order."""
+def returning(page: Page, entries: Sequence[Entry], texts: Sequence[str], newest: str) -> list[Edit]:
+    """Put the texts of entries that are not new into a page's staging."""
+    by_offset: dict[int, list[str]] = defaultdict(list)
+    for offset, index in _places_by_date(page, entries, newest):
+        by_offset[offset].append(texts[index])
+    return [insertion(page, offset, texts) for offset, texts in by_offset.items()]
+
+
+def check_arrived(before: Page, after: Page, arriving: Sequence[Entry]) -> list[Entry]:
+    """The arrivals as they are in `after`, provided that it reads as exactly the old entries and these."""
+    expected = Counter(entry.content for entry in (*before.entries, *arriving))
+    if Counter(entry.content for entry in after.entries) != expected:
+        message = "the entries would not read back as they are, so nothing was written"
+        raise CtxError(message, "look for an indented heading or open HTML among them", before.path)
+    keys = {entry.key for entry in arriving}
+    return [entry for entry in after.entries if entry.key in keys]
+
+
+def _places_by_date(page: Page, entries: Sequence[Entry], newest: str) -> list[tuple[int, int]]:
+    """The offset for each entry, paired with its index, so that staging stays in date order."""
     end = page.themes.start if page.themes else len(page.text)
     for entry in entries:
-        if entry.heading.level == 3 and not page.recent:
+        if (
+            entry.heading.level == 3
+            and not page.recent
+            and not (page.entries and page.entries[0].heading.level == 3)
+        ):
             message = f'"{entry.title}" is a `###` entry, and this root has no "## Recent" to hold it'
             raise CtxError(message, 'add that heading below "## Themes"', page.path)
     if page.kind is CONVENTION:

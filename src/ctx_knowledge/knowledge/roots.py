@@ -42,9 +42,9 @@ def roots_of(project: Project) -> list[Root]:
     return [root for root in roots if root.path.exists() or root.folder.is_dir()]
 
 
-def page_at(path: Path, kind: Kind | None = None) -> tuple[Root, Path]:
+def page_at(path: Path, kind: Kind | None = None, *, present: bool = True) -> tuple[Root, Path]:
     """The root that a file is or belongs to, and the file's path within that root's tree."""
-    if not path.is_file():
+    if present and not path.is_file():
         raise CtxError(
             "this is a folder" if path.is_dir() else "no such file", "name a root or theme file", path
         )

@@ -61,3 +61,14 @@ def contained(body: str, level: int) -> str:
 
 def _escaped_at(outline: Outline, offsets: list[int]) -> Outline:
     return Outline(splice(outline.text, (Edit(at, at, "\\") for at in offsets)))
+
+
+def literal(text: str) -> str:
+    """One line that renders as exactly these characters."""
+    return re.sub(r"([\\`*_\[\]<>&|~#!@$])", r"\\\1", " ".join(text.split()))
+
+
+def fenced(text: str, language: str) -> str:
+    """A code block that nothing in `text` can close."""
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    return f"{fence}{language}\n{text}\n{fence}"

@@ -1,11 +1,11 @@
 """Field lists: `- Name: value` bullets."""
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 
 from ctx_knowledge.markdown.escapes import unescape
-from ctx_knowledge.markdown.splice import content_end, last_line_start
+from ctx_knowledge.markdown.splice import Edit, content_end, last_line_start, splice
 
 _FIELD = re.compile(r"[-*+][ \t]+(?:\*\*)?([A-Za-z]+)(?:\*\*)?[ \t]*:(?:\*\*)?(.*)")
 _VALUE = re.compile(r"`([^`]++)`([^,`]*)|([^,\s][^,]*)")
@@ -49,6 +49,27 @@ def trailing_fields(text: str, names: Collection[str]) -> list[Field]:
 
 def field_lines(fields: Iterable[tuple[str, str]]) -> str:
     return "\n".join(f"- {name}: {value}" for name, value in fields)
+
+
+def with_fields(text: str, names: Collection[str], values: Mapping[str, str | None], ending: str) -> str:
+    """`text` with these fields set in its closing list, or for `None` taken out. Other lines stay as typed."""
+    fields, wanted = trailing_fields(text, names), dict(values)
+    edits = []
+    for field, following in zip(fields, [*(field.start for field in fields[1:]), len(text)], strict=False):
+        if value := wanted.pop(field.name, None):
+            edits.append(
+                Edit(
+                    field.start,
+                    field.start + len(text[field.start : field.end].rstrip()),
+                    f"- {field.name}: {value}",
+                )
+            )
+        elif field.name in values:
+            edits.append(Edit(field.start, following, ""))
+    text = splice(text, edits).rstrip(" \t\r\n")
+    added = [f"- {name}: {value}" for name, value in wanted.items() if value]
+    gap = ending if trailing_fields(text, names) else ending * 2
+    return text + gap + ending.join(added) if added else text
 
 
 def split_values(value: str) -> list[str]:

@@ -13,3 +13,10 @@ def cache_in(folder: Path) -> Path:
     if not ignore.exists() or not ignore.stat().st_size:
         ignore.write_bytes(b"*\n")
     return cache
+
+
+def purge(folder: Path) -> None:
+    """Delete whatever in the cache was derived from entries. Locks and writes in progress stay."""
+    for path in (folder / CACHE_NAME).glob("*"):
+        if path.is_file() and path.suffix not in (".lock", ".tmp") and path.name != ".gitignore":
+            path.unlink(missing_ok=True)

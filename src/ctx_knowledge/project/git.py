@@ -11,12 +11,16 @@ from ctx_knowledge.project.locate import repository_top
 _INHERITED = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX", "GIT_COMMON_DIR")
 
 
-def run_git(folder: Path, *arguments: str, stdin: bytes = b"") -> tuple[int, bytes, str]:
+def run_git(
+    folder: Path, *arguments: str, stdin: bytes = b"", hook_index: bool = False
+) -> tuple[int, bytes, str]:
     """Git's exit status, output and complaint."""
     import subprocess
 
     environment = {name: value for name, value in os.environ.items() if name not in _INHERITED}
     environment["GIT_OPTIONAL_LOCKS"] = "0"
+    if hook_index and (index := os.environ.get("GIT_INDEX_FILE")) and repository_top(Path.cwd()) == folder:
+        environment["GIT_INDEX_FILE"] = str(folder / index)
     try:
         done = subprocess.run(
             ["git", *arguments], cwd=folder, env=environment, input=stdin, capture_output=True, check=False
@@ -26,8 +30,8 @@ def run_git(folder: Path, *arguments: str, stdin: bytes = b"") -> tuple[int, byt
     return done.returncode, done.stdout, done.stderr.decode(errors="replace").strip()
 
 
-def git(folder: Path, *arguments: str, stdin: bytes = b"") -> bytes:
-    status, output, complaint = run_git(folder, *arguments, stdin=stdin)
+def git(folder: Path, *arguments: str, stdin: bytes = b"", hook_index: bool = False) -> bytes:
+    status, output, complaint = run_git(folder, *arguments, stdin=stdin, hook_index=hook_index)
     if status:
         reason = complaint.partition("\n")[0]
         raise CtxError(f"`git {arguments[0]}` failed: {reason}", "mend that, then run this again")

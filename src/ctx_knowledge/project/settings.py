@@ -29,7 +29,10 @@ class Settings(NamedTuple):
 
 def load_settings(top: Path) -> Settings:
     path = top / SETTINGS_NAME
-    text = read_if_present(path) or ""
+    return parse_settings(read_if_present(path) or "", path)
+
+
+def parse_settings(text: str, path: Path) -> Settings:
     values: dict[str, Any] = {}
     for document in parse_documents(text, path) if text.strip() else []:
         if not isinstance(document, dict):

@@ -1,0 +1,1 @@
+"""Where other programs meet ctx: git, agents' clients and test runners."""

@@ -1,0 +1,1 @@
+"""Bringing in logs that are not made of `##` entries."""
