@@ -2,13 +2,16 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint bench
+.PHONY: demo test soak lint bench
 
 demo: $(VENV)/.installed
 	@$(BIN)/python fixtures/demo.py
 
 test: $(VENV)/.installed-dev
 	$(BIN)/python -m pytest -n auto
+
+soak: $(VENV)/.installed-dev
+	CTX_SOAK=100x120 $(BIN)/python -m pytest -n auto tests/history/test_branching_model.py
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .
@@ -19,6 +22,7 @@ lint: $(VENV)/.installed-dev
 
 bench: $(VENV)/.installed
 	$(BIN)/python -m benchmarks.speed
+	$(BIN)/python -m benchmarks.scaling
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)

@@ -13,6 +13,7 @@ from ctx_knowledge.markdown.escapes import fenced
 from ctx_knowledge.markdown.outline import Heading, Outline
 from ctx_knowledge.markdown.splice import Edit, content_end, line_ending, splice
 
+_ONLY_A_DATE = r"\W*\d{4}-\d\d(-\d\d)?\W*"
 _DATE_LINE = r"(?im)^\W{0,4}date\W{1,5}(.{8,30})$"
 
 
@@ -24,15 +25,18 @@ class Sections:
     def level(self) -> int | None:
         """The level at which the entries stand: the one with most dates and numbers, or else the highest."""
         counts = Counter(heading.level for heading in self._headings)
-        keyed = Counter(heading.level for heading in self._headings if is_keyed(heading.text))
-        # `### 1. First step` is numbered too, but only within its entry.
-        for level, count in sorted(keyed.items(), key=lambda item: (-item[1], item[0])):
-            numbers = [number_in(heading.text) for heading in self._headings if heading.level == level]
-            if count > 1 and not any(n > 1 for number, n in Counter(numbers).items() if number[:1].isdigit()):
-                return level
         if counts[1] < 2 or counts[2]:
             del counts[1]
-        return min(counts, default=None)
+        top = min(counts, default=None)
+        highest = [heading.text for heading in self._headings if heading.level == top]
+        if top and counts[top + 1] and all(re.fullmatch(_ONLY_A_DATE, text) for text in highest):
+            return top + 1
+        # A bare number may count chapters or steps, so it says nothing.
+        keyed = Counter(
+            h.level for h in self._headings if is_keyed(h.text) and not number_in(h.text)[:1].isdigit()
+        )
+        level, most = min(keyed.items(), key=lambda item: (-item[1], item[0]), default=(top, 0))
+        return level if most > 1 else top
 
     def is_one_record(self) -> bool:
         names = Counter(heading.text.lower().strip(":") for heading in self._headings if heading.level == 2)

@@ -59,6 +59,8 @@ def _parse_yaml(text: str, path: Path) -> list[object]:
         return _build(yaml.parse(text.removeprefix(BOM), loader), path, most_values=4 * len(text) + 1000)
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else None
+        if "nesting" in str(error.problem):  # The parser reads ahead, and may reach its own limit first.
+            raise _too_deep(path, line) from None
         tabbed = line and "\t" in "".join(text.split("\n")[line - 1 : line])
         remedy = "indent with spaces, not tabs" if tabbed else _SYNTAX_REMEDY
         raise CtxError(f"not YAML: {error.problem}", remedy, path, line) from None

@@ -1,0 +1,150 @@
+import os
+import shutil
+
+import pytest
+
+from tests.support import HEAD, A, B, C, commit, git, page, plan, read, titles, tree_of, where, write
+
+D = A.replace("Anchor", "Davit").replace("02-01", "02-04")
+E = A.replace("Anchor", "Ensign").replace("02-01", "02-05")
+
+
+@pytest.fixture
+def root(root, repo, ctx):
+    write(root, page(C, B, A))
+    ctx("setup", "git")
+    commit()
+    return root
+
+
+@pytest.fixture(params=["merge", "rebase", "resolve"])
+def join(request, ctx, root):
+    """Make a change on each of two branches, bring them together, and say whether that was clean."""
+
+    def run(ours, theirs):
+        git("switch", "-qc", "theirs")
+        theirs()
+        commit("Theirs")
+        git("switch", "-q", "main")
+        ours()
+        commit("Ours")
+        if request.param != "resolve":
+            return git(request.param, "theirs", check=False).returncode == 0
+        git("config", "--remove-section", "merge.ctx")
+        git("merge", "theirs", check=False)
+        return ctx("resolve", status=None).status == 0
+
+    return run
+
+
+def change(path, old, new):
+    return lambda: write(path, read(path).replace(old, new))
+
+
+def test_two_adds_with_one_body(join, root):
+    assert join(change(root, HEAD, HEAD + D + "\n"), change(root, HEAD, HEAD + E + "\n"))
+    assert read(root) == page(E, D, C, B, A)
+
+
+def test_a_fold_and_an_add(ctx, join, root):
+    assert join(
+        lambda: ctx.fold(plan(deck=["Anchor", "Bilge", "Compass"])), change(root, HEAD, HEAD + D + "\n")
+    )
+    assert where(root) == [("Anchor", "deck"), ("Bilge", "deck"), ("Compass", "deck"), ("Davit", "")]
+    assert ctx.codes() == []
+
+
+@pytest.mark.parametrize("other", ["deck", "hull"])
+def test_two_folds_of_different_entries(ctx, join, root, other):
+    theirs = {"assignments": [{"theme": other, "gist": "Pumps", "entries": ["Bilge"]}]}
+    assert join(lambda: ctx.fold(plan(deck=["Anchor"])), lambda: ctx.fold(theirs))
+    assert where(root) == [("Anchor", "deck"), ("Bilge", other), ("Compass", "")]
+    assert sorted(", ".join(theme.gist for theme in tree_of(root).themes.values()).split(", ")) == [
+        "About deck",
+        "Pumps",
+    ]
+    assert ctx.codes() == []
+
+
+def test_a_fold_and_an_edit_conflict_around_that_entry_only(ctx, join, root):
+    assert not join(lambda: ctx.fold(plan(deck=["Bilge", "Anchor"])), change(root, "daily", "hourly"))
+    before, _, rest = read(root).partition("<<<<<<< ours\n")
+    inside, _, after = rest.partition(">>>>>>> theirs\n")
+    assert inside.replace("=======\n", "") == B.replace("daily", "hourly")
+    assert (before, titles(after)) == (page(C, ""), [])
+
+
+def test_two_folds_of_one_entry_are_repaired(ctx, join, root):
+    assert join(lambda: ctx.fold(plan(deck=["Anchor"])), lambda: ctx.fold(plan(hull=["Anchor"])))
+    [finding] = ctx.findings()
+    assert (finding["code"], finding["remedy"]) == ("duplicate-entry", "run `ctx disclosure repair`")
+    ctx("disclosure", "repair", "--keep", ".context/learnings/hull.md", "--apply")
+    assert where(root) == [("Anchor", "hull"), ("Bilge", ""), ("Compass", "")]
+
+
+def test_one_number_on_two_branches(ctx, join, root):
+    assert join(*(change(root, HEAD, f"{HEAD}## ADR-008: {drink}\n\nYes.\n\n") for drink in ("Tea", "Milk")))
+    assert ctx.codes() == ["duplicate-number"]
+
+
+def test_a_retitle_and_a_rewording(join, root):
+    assert join(change(root, "Bilge", "Sump"), change(root, "daily", "hourly"))
+    assert read(root) == page(C, B.replace("Bilge", "Sump").replace("daily", "hourly"), A)
+
+
+def test_two_rewordings_conflict(join, root):
+    assert not join(change(root, "daily", "weekly"), change(root, "daily", "hourly"))
+    assert all(word in read(root) for word in ("weekly", "hourly", "<<<<<<<"))
+
+
+@pytest.mark.parametrize("section", ["Knots", "New"])
+def test_two_bullets_for_one_convention(ctx, join, root, section):
+    ctx("convention", "add", "Old", "-s", "Knots")
+    commit()
+    assert join(*(lambda rule=rule: ctx("convention", "add", rule, "-s", section) for rule in ("One", "Two")))
+    body = tree_of(root.with_name("CONVENTIONS.md")).entries[-1].body
+    assert sorted(body.split("\n")) == sorted(["- One", "- Two"] + ["- Old"] * (section == "Knots"))
+
+
+def test_one_side_converts_the_line_endings(join, root):
+    assert join(change(root, "\n", "\r\n"), change(root, HEAD, HEAD + D + "\n"))
+    assert read(root).replace("\r\n", "\n") == page(D, C, B, A)
+
+
+@pytest.fixture
+def diverged(root):
+    git("switch", "-qc", "theirs")
+    write(root, page(D, C, B, A))
+    commit()
+    git("switch", "-q", "main")
+    write(root, page(E, C, B, A))
+    commit()
+
+
+def test_without_ctx_on_the_path_it_is_an_ordinary_conflict(ctx, root, diverged, monkeypatch):
+    folders = [
+        folder for folder in os.environ["PATH"].split(os.pathsep) if not shutil.which("ctx", path=folder)
+    ]
+    monkeypatch.setenv("PATH", os.pathsep.join(folders))
+    assert git("merge", "theirs", check=False).returncode == 1
+    conflicted = read(root)
+    assert all(text in conflicted for text in ("<<<<<<<", "Davit", "Ensign"))
+
+    write(root, conflicted + "Typed since.\n")
+    assert "worked on since the merge" in ctx.refuses("resolve")
+    write(root, conflicted)
+    commit("The markers too")
+    ctx("resolve", root)
+    assert read(root) == page(E, D, C, B, A)
+
+
+def test_setup_keeps_the_users_lines_and_can_be_undone(ctx, repo):
+    write("my [app]/.context/LEARNINGS.md", HEAD)
+    write(".gitattributes", "*.png binary\r\n")
+    setup = ("setup", "git", "--dir", "my [app]")
+    assert len(ctx.json(*setup, "--dry-run")["files"]) == len(ctx.json(*setup)["files"]) == 2
+    assert ctx.json(*setup)["files"] == []
+    assert git("check-attr", "merge", "my [app]/.context/learnings/a/b.md").stdout.endswith(": ctx\n")
+    ctx(*setup, "--remove")
+    assert read(".gitattributes") == "*.png binary\r\n"
+    assert "ctx" not in read(".git/config")
