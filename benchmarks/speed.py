@@ -23,6 +23,7 @@ from benchmarks.corpus import learnings
 CTX = str(Path(sys.executable).with_name("ctx"))
 EMPTY_TYPER = [sys.executable, "-c", "import typer; typer.run(lambda: None)"]
 ROOT = ".context/LEARNINGS.md"
+QUERY = " ".join(learnings(1)[0].split()[2:6])
 
 
 class Row(NamedTuple):
@@ -39,6 +40,8 @@ ROWS = {
     "inspect": Row(f"disclosure inspect {ROOT} --json", {100: 1.6, 10_000: 5}),
     "apply": Row(f"disclosure apply {ROOT} --plan plan.json", {100: 2.5, 10_000: 14}, writes=True),
     "validate": Row("validate", {100: 2.2, 10_000: 12}),
+    "search": Row(f"search {QUERY}", {100: 1.8, 10_000: 2.5}),
+    "agent": Row("agent", {100: 2, 10_000: 5}),
     "digest": Row("digest", {100: 6, 10_000: 300}, megabytes=600),
 }
 
@@ -61,6 +64,10 @@ def make_project(folder: Path, size: int) -> None:
     (folder / ".context").mkdir(parents=True)
     subprocess.run(["git", "init", "-q"], cwd=folder, check=True)
     (folder / ROOT).write_text("# Learnings\n\n" + "".join(learnings(size)), encoding="utf-8")
+    titles = [entry.partition("\n")[0].partition("] ")[2] for entry in learnings(30)]
+    (folder / ".context/TASKS.md").write_text(
+        "".join(f"- [ ] {title}\n" for title in titles), encoding="utf-8"
+    )
     staging = json.loads(subprocess.check_output([CTX, *ROWS["inspect"].arguments.split()], cwd=folder))[
         "staging"
     ]

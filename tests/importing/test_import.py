@@ -32,7 +32,8 @@ LOGS = {
         ],
     ),
     "table": (
-        "# Log\n\n| Date | Decision | Why |\n|-|-|-|\n| 2026-01-05 | Tea | a \\| b | extra |\n| 03/04/2026 | Milk | |\n",
+        "# Log\n\n| Date | Decision | Why |\n|-|-|-|\n| 2026-01-05 | Tea | a \\| b | extra |\n"
+        "| 03/04/2026 | Milk | |\n",
         [
             (
                 "2026-01-05",
@@ -46,8 +47,8 @@ LOGS = {
         "# Log\n\n- 2026-01-05: Tea\n  - hot\n- Rum\n- Rum\n  again\n",
         [
             ("2026-01-05", "Tea", "- 2026-01-05: Tea\n  - hot"),
-            ("", "Milk", "- Milk"),
-            ("", "Milk (2)", "- Milk\n  again"),
+            ("", "Rum", "- Rum"),
+            ("", "Rum (2)", "- Rum\n  again"),
         ],
     ),
     "instructions": (

@@ -12,8 +12,9 @@ import typer
 from typer.core import TyperGroup, TyperOption
 
 from ctx_knowledge.cli.arguments import chosen_folder
-from ctx_knowledge.cli.output import warn
+from ctx_knowledge.cli.output import Progress, warn
 from ctx_knowledge.project.errors import CtxError, place
+from ctx_knowledge.project.progress import reporter
 
 # A command is `module:function`. A group is its help line and its own commands.
 Table = Mapping[str, "str | tuple[str, Table]"]
@@ -28,12 +29,30 @@ COMMANDS: Table = {
     "edit": "entries:edit",
     "remove": "entries:remove",
     "restore": "entries:restore",
+    "supersede": "entries:supersede",
+    "search": "recall:search",
+    "list": "recall:list_",
+    "show": "recall:show",
+    "agent": "agent:agent",
     "index": "pages:index",
     "digest": "digest:digest",
     "disclosure": (
         "Look inside a root, and move its entries by plan.",
         {"inspect": "pages:inspect", "apply": "apply:apply", "repair": "repair:repair"},
     ),
+    "theme": (
+        "Look after themes.",
+        {
+            "list": "themes:list_",
+            "rename": "themes:rename",
+            "gist": "themes:gist",
+            "merge": "themes:merge",
+            "move": "themes:move_",
+            "unfold": "themes:unfold",
+        },
+    ),
+    "relink": "themes:relink",
+    "fmt": "formatting:fmt",
     "validate": "validate:validate",
     "diff": "diff:diff",
     "resolve": "merging:resolve",
@@ -48,6 +67,7 @@ def run(arguments: Sequence[str]) -> int:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace", newline="\n")
     chosen_folder.set(None)
+    reporter.set(Progress())
     try:
         command_tree().main(arguments, prog_name="ctx")
     except SystemExit as exit:
@@ -106,7 +126,9 @@ def _command(name: str, target: str) -> Any:
     function = getattr(import_module(f"ctx_knowledge.cli.{module}"), function_name)
     description, _, examples = (inspect.getdoc(function) or "").partition("\n\nExample:")
     app = typer.Typer(add_completion=False, rich_markup_mode=None)
-    app.command(name, help=description, epilog=f"\b\nExample:{examples}")(function)
+    # A query such as `--force` is text, where any other command's unknown option is a mistake.
+    settings = {"ignore_unknown_options": True, "help_option_names": ["--help"]} if name == "search" else {}
+    app.command(name, help=description, epilog=f"\b\nExample:{examples}", context_settings=settings)(function)
     command = typer.main.get_command(app)
     command.params.append(_dir_option(hidden=True))
     return command

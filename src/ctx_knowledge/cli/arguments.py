@@ -48,6 +48,16 @@ KindName = Annotated[
         help="learning, decision or convention, for a file whose name does not say.",
     ),
 ]
+KindFilter = Annotated[
+    str | None,
+    typer.Option(
+        "--kind",
+        metavar="KIND",
+        callback=lambda name: name and _kind(name).name,
+        help="Only learnings, decisions or conventions.",
+    ),
+]
+Relink = Annotated[bool, typer.Option("--relink", help="Mend the links that the move would break.")]
 
 
 def project() -> Project:
@@ -69,6 +79,10 @@ def roots_named(files: list[Path] | None, kind: str | None) -> list[Root]:
 def listed(values: list[str] | None) -> list[str]:
     """The values of an option that may be repeated, or given once with commas."""
     return [item for value in values or () for item in split_values(value)]
+
+
+def project_paths(here: Project, paths: list[str] | None) -> list[str]:
+    return [here.relative(path) for path in listed(paths)]
 
 
 def existing(path: Path) -> Path:

@@ -6,14 +6,14 @@ from typing import Annotated
 import typer
 
 from ctx_knowledge.cli import drafts
-from ctx_knowledge.cli.arguments import EntryId, Json, at_terminal, input_from, listed, project
+from ctx_knowledge.cli.arguments import DryRun, EntryId, Json, at_terminal, input_from, listed, project
 from ctx_knowledge.cli.editor import edit_text
 from ctx_knowledge.cli.output import say, say_all, say_json, warn
 from ctx_knowledge.history import losses
 from ctx_knowledge.knowledge import removal
 from ctx_knowledge.knowledge.compose import PARTS, tidy
 from ctx_knowledge.knowledge.corpus import entries_in, find_entry, load_trees, replaced_ids
-from ctx_knowledge.knowledge.edit import revised, rewrite, set_fields
+from ctx_knowledge.knowledge.edit import revised, rewrite, set_fields, superseded_by
 from ctx_knowledge.knowledge.entry import Entry
 from ctx_knowledge.knowledge.select import Selector
 from ctx_knowledge.markdown.splice import line_ending, with_ending
@@ -84,6 +84,28 @@ def report_change(verb: str, entry: Entry, as_json: bool) -> None:
         say_json(entry.as_json())
     else:
         say(f'✓ {verb} {entry.id} "{entry.title}" at {entry.place}')
+
+
+def supersede(
+    id: EntryId,
+    by: Annotated[str, typer.Option(metavar="ID", help="The entry that holds now.", show_default=False)],
+    dry_run: DryRun = False,
+    as_json: Json = False,
+) -> None:
+    """Mark an entry as overtaken by another.
+
+    It stays searchable, and leaves briefings and packets.
+
+    Example:
+      ctx supersede "Card refunds fail after 120 days" --by "Refund retries need idempotency keys"
+    """
+    here = project()
+    old, new = find_entry(here, id), find_entry(here, by)
+    if dry_run:
+        superseded_by(old, new)
+        report_change("Would supersede", old, as_json)
+    else:
+        report_change("Superseded", rewrite(here, old, lambda entry: superseded_by(entry, new)), as_json)
 
 
 def remove(

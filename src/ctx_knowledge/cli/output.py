@@ -1,12 +1,13 @@
 """Printing. Users' text goes through here, so that none of it can drive a terminal."""
 
 import json
-import re
 import sys
+import time
 from collections.abc import Iterable
 
-# Control characters but tab and newline, and the marks that reorder text on screen.
-_UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+from ctx_knowledge.project.text import visible
+
+_QUIET_SECONDS = 1.5
 
 
 def say(*lines: object) -> None:
@@ -18,6 +19,30 @@ def say_all(lines: Iterable[object]) -> None:
     sys.stdout.flush()
 
 
+def say_verbatim(text: str) -> None:
+    """Exact for a program, and escaped only for a terminal."""
+    sys.stdout.write(visible(text) if sys.stdout.isatty() else text)
+    sys.stdout.flush()
+
+
+class Progress:
+    """Says nothing of work that is soon over. A terminal gets one line that changes, and a log a few."""
+
+    def __init__(self) -> None:
+        self._due = time.monotonic() + _QUIET_SECONDS
+        self._drawn = False
+
+    def __call__(self, doing: str, done: int, total: int) -> None:
+        live = sys.stderr.isatty()
+        if done < total and time.monotonic() >= self._due:
+            self._due, self._drawn = time.monotonic() + (0.1 if live else 5), live
+            line = visible(f"{doing}: {done:,} of {total:,}")
+            print(f"\r{line:60}" if live else line, end="" if live else "\n", file=sys.stderr, flush=True)
+        elif done >= total and self._drawn:
+            self._drawn = False
+            print(f"\r{'':60}\r", end="", file=sys.stderr, flush=True)
+
+
 def warn(line: object) -> None:
     print(visible(str(line)), file=sys.stderr)
 
@@ -26,11 +51,6 @@ def say_json(value: object) -> None:
     """Indented for a person, and on one line for a program, which pays for every token."""
     text = json.dumps(value, ensure_ascii=False, indent=2 if sys.stdout.isatty() else None)
     say(text)
-
-
-def visible(text: str) -> str:
-    """Unsafe characters as `\\u` escapes, which inside JSON strings are still the same characters."""
-    return _UNSAFE.sub(lambda found: f"\\u{ord(found[0]):04x}", text.replace("\r\n", "\n"))
 
 
 def table(rows: Iterable[Iterable[object]], align: str) -> list[str]:

@@ -10,7 +10,7 @@ from ctx_knowledge.cli.arguments import Json, KindName, PageFiles, project, proj
 from ctx_knowledge.cli.output import say, say_all, say_json
 from ctx_knowledge.knowledge.roots import Root
 from ctx_knowledge.project.errors import CtxError, counted
-from ctx_knowledge.project.locate import CONTEXT_NAME, Project, project_above
+from ctx_knowledge.project.locate import Project, project_around
 
 
 def validate(
@@ -52,7 +52,7 @@ def _scopes(
     files: list[Path] | None, kind: str | None, against: str | None, everywhere: bool
 ) -> list[tuple[Project, list[Root] | None]]:
     if files:
-        return [(_project_of(root), [root]) for root in roots_named(files, kind)]
+        return [(project_around(root.path, root.settings), [root]) for root in roots_named(files, kind)]
     if not everywhere:
         if not against:
             project_roots()  # Having no root is refused, except that with REF it is a loss to report.
@@ -60,7 +60,3 @@ def _scopes(
     if projects := projects_in(Path.cwd(), against):
         return [(here, None) for here in projects]
     raise CtxError("there is no project in this repository", "run `ctx init`")
-
-
-def _project_of(root: Root) -> Project:
-    return project_above(root.path.parent) or Project(root.path.parent / CONTEXT_NAME, root.settings)

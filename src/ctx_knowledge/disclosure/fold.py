@@ -1,5 +1,6 @@
 """Turning a plan into moves."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
 from ctx_knowledge.disclosure.mover import Outcome, move
@@ -21,6 +22,16 @@ def apply_plan(root: Root, page: Path, plan: Plan, *, dry_run: bool = False) -> 
     return move(root, lambda tree: _Folding(tree, page, plan).moves(), dry_run=dry_run)
 
 
+def settled(tree: Tree, page: Path, plan: Plan) -> Plan:
+    """The plan with everything that it leaves to the mover spelt out."""
+    folding = _Folding(tree, page, plan)
+    listed = folding.moves().listings
+    assignments = [
+        item._replace(entries=tuple(picks)) for path, picks, item in folding.spelt_out if path in listed
+    ]
+    return Plan(tree.root.kind, tuple(assignments))
+
+
 class _Folding:
     def __init__(self, tree: Tree, page: Path, plan: Plan) -> None:
         self._tree, self._page, self._plan = tree, page, plan
@@ -32,6 +43,7 @@ class _Folding:
         self._selector = Selector(self._entries)
         self._picked: set[Entry] = set()
         self._names: dict[Path, str] = {}
+        self.spelt_out: list[tuple[Path, Iterable[Pick], Assignment]] = []
 
     def moves(self) -> Moves:
         for assignment in sorted(self._plan.assignments, key=lambda item: len(Path(item.parent).parts)):
@@ -53,6 +65,11 @@ class _Folding:
             )
         gist = assignment.gist or (listed.gist if listed else gist_from_titles(entries) or name)
         self._moves.listings[path] = Listing(name, gist)
+        pairs = zip(assignment.entries, entries, strict=True)
+        picks = (
+            pick._replace(id=entry.id, timestamp=entry.timestamp, title=entry.title) for pick, entry in pairs
+        )
+        self.spelt_out.append((path, picks, assignment._replace(theme=name, slug=path.stem, gist=gist)))
         for pick, entry in zip(assignment.entries, entries, strict=True):
             if entry in self._half_done:
                 if (kept := self._half_done[entry].path) != path:

@@ -7,9 +7,12 @@ from ctx_knowledge.markdown.links import definitions, labels_used, relative_link
 def link_notes(moves: Moves) -> list[str]:
     defined = {path: definitions(moves.tree.pages[path].text) for path in moves.leaving}
     notes = []
-    for entry in moves.destinations:
-        links = [link.typed for link in relative_links(entry.text)]
-        links += [f"[{label.lower()}]" for label in labels_used(entry.text, defined[entry.path])]
+    for entry, destination in moves.destinations.items():
+        text, same_folder = entry.text, destination.parent == entry.path.parent
+        links = [link.typed for link in relative_links(text) if not (same_folder and link.path)]
+        links += [f"[{label.lower()}]" for label in labels_used(text, defined[entry.path])]
         if links:
-            notes.append(f'"{entry.title}" moves verbatim, so check its links: {", ".join(links)}')
+            notes.append(
+                f'"{entry.title}" moves verbatim; --relink or `ctx relink` mends: {", ".join(links)}'
+            )
     return notes

@@ -5,7 +5,6 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
-from ctx_knowledge.disclosure.linkcheck import link_notes
 from ctx_knowledge.disclosure.moves import Moves
 from ctx_knowledge.disclosure.rewrite import after_appending, after_removing
 from ctx_knowledge.knowledge.findings import refuse_any
@@ -73,7 +72,7 @@ def move(
             _write(writer, saved, appended)
             _read_back(writer, appended, moves)
             _write(writer, appended, after)
-        return Outcome(moves, saved, after, moves.notes + link_notes(moves))
+        return Outcome(moves, saved, after, moves.notes)
 
     return under_lock(None) if dry_run else exclusively(root.path, under_lock)
 
@@ -111,7 +110,7 @@ def _check_valid(before: Tree, after: Tree) -> None:
 def _write(writer: Writer, old: Tree, new: Tree) -> None:
     """Themes before the pages that list them, the root after them all, and deletions last."""
     written = sorted(new.pages, key=lambda path: (path == new.root.path, -len(path.parts)))
-    for path in [*written, *(path for path in old.pages if path not in new.pages)]:
+    for path in [*written, *(path for path in reversed(old.pages) if path not in new.pages)]:
         writer.write(path, old.text_of(path), new.text_of(path))
 
 

@@ -36,6 +36,9 @@ class Moves:
         self.listings: dict[Path, Listing] = {}
         """The bullet that each theme file is to have. A file that is not there yet is made."""
         self.deleted: list[Path] = []
+        self.relocated: dict[Path, Path] = {}
+        self.copies: dict[Path, str] = {}
+        """The whole text of each file that a page is relocated to."""
         self.destinations: dict[Entry, Path] = {}
         self.records: dict[Path, str] = {}
         """Files outside the tree, to be written before anything leaves it."""
@@ -51,6 +54,22 @@ class Moves:
         same_tail = bool(entry.tail) and entry.tail.rstrip() == keeping.tail.rstrip()
         self.leaving[entry.path].append(Parcel(entry, same_tail))
         self.destinations[entry] = keeping.path
+
+    def relocate(self, old: Path, new: Path, text: str) -> None:
+        """Move a whole page. Its bullet keeps its place in the list."""
+        copied = new in self.tree.pages
+        for entry in self.tree.pages[old].entries:
+            self.leaving[old].append(Parcel(entry))
+            self.arriving[new] += [] if copied else [Parcel(entry)]
+            self.destinations[entry] = new
+        self.relocated[old], self.copies[new] = new, text
+        self.deleted.append(old)
+
+    @property
+    def successors(self) -> dict[Path, Path]:
+        """For each file that is deleted, where its entries go."""
+        gone = {entry.path: to for entry, to in self.destinations.items() if entry.path in self.deleted}
+        return gone | self.relocated
 
     def listing_of(self, path: Path) -> Listing | None:
         """The bullet that a theme file has or is about to get."""

@@ -7,9 +7,9 @@ from functools import cache
 from itertools import count
 
 from ctx_knowledge.disclosure.phrases import Phrase, Phrases
-from ctx_knowledge.disclosure.themes import clipped
 from ctx_knowledge.knowledge.bullets import GIST_CEILING
 from ctx_knowledge.project.files import size_of
+from ctx_knowledge.project.text import clipped
 from ctx_knowledge.recall.terms import term_counts
 
 _NAME_BYTES = 40
@@ -52,8 +52,10 @@ class Namer:
                 for phrase in offer
                 if size_of(phrase.text) <= room and not phrase.terms <= covered
             ]
-            # A lone word squeezed into the last of the room says nothing.
-            if not fitting or (room < 20 and all(" " not in phrase.text for _, phrase in fitting)):
+            # After a few real phrases, a lone word is only filler.
+            if len(chosen) >= 3 and any(" " in text for text in chosen):
+                fitting = [(index, phrase) for index, phrase in fitting if " " in phrase.text]
+            if not fitting:
                 return ", ".join(chosen)
             index, best = max(fitting, key=lambda offer: worth(offer[1]))
             chosen.append(best.text)
@@ -78,13 +80,21 @@ class Namer:
             )
 
         ranked = sorted({phrase.terms: phrase for phrase in offered}.values(), key=worth, reverse=True)
+        pairs = {phrase.terms: phrase for phrase in ranked if titles[phrase.terms] > 1}
         for index, first in enumerate(ranked):
             seconds = [
                 other
                 for other in ranked[index + 1 : index + 12]
-                if not other.terms & first.terms and worth(other) > 0.35 * worth(first)
+                if not other.terms & first.terms
+                and worth(other) > (0.35 if " " in first.text else 0.2) * worth(first)
             ]
-            for parts in [*([first, other] for other in seconds), [first]]:
+            # Two words that the titles use together are one subject, and not two.
+            joined = [
+                [pairs[first.terms | other.terms]]
+                for other in seconds[:1]
+                if first.terms | other.terms in pairs
+            ]
+            for parts in [*joined, *([first, other] for other in seconds), [first]]:
                 texts = [
                     self._phrases.plural(part.text) if titles[part.terms] > 1 else part.text for part in parts
                 ]

@@ -75,13 +75,16 @@ class Phrases:
         long_words = [token for token in tokens if token.isalpha() and token.lower() not in STOP_WORDS]
         title_case = all(token[0].isupper() for token in long_words)
         run: list[str] = []
+        subject_closed = False
         for index, token in enumerate(tokens):
             word, following = token.lower(), "".join(tokens[index + 1 : index + 2]).lower()
             # A plural never qualifies the next word, so the phrase ends with it or it is a verb.
             closes = bool(run) and _is_plural(word) and not _is_break(following)
-            if not (
-                _is_break(word) or self._is_verb(word, following, run) or (closes and not self._as_head[word])
-            ):
+            follows_subject = (bool(run) and _is_plural(run[-1].lower())) or subject_closed
+            is_verb = self._is_verb(word, following, run) or (follows_subject and not self._as_head[word])
+            subject_closed = False
+            if not (_is_break(word) or is_verb or (closes and not self._as_head[word])):
+                subject_closed = closes
                 run.append(word if self._is_plain(token, title_case) else token)
                 if not closes:
                     continue

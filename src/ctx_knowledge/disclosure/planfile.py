@@ -13,7 +13,19 @@ from ctx_knowledge.project.errors import CtxError
 from ctx_knowledge.project.files import encode
 
 _KEYS = {
-    "plan": ("kind", "assignments", "path", "held", "sizes", "applied", "moved", "themes", "notes"),
+    "plan": (
+        "kind",
+        "assignments",
+        "path",
+        "held",
+        "sizes",
+        "applied",
+        "moved",
+        "themes",
+        "notes",
+        "changed",
+        "relinked",
+    ),
     "assignment": ("theme", "slug", "gist", "entries", "parent", "suggestion"),
     "entry": ("id", "timestamp", "title", "tail", "line", "alternatives", "uncertain"),
 }

@@ -1,7 +1,7 @@
 """Drafting a plan. Offline and deterministic; the result is for a person or an agent to improve."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -12,14 +12,17 @@ from ctx_knowledge.disclosure.grouping import Known, cohesion, group, likeness, 
 from ctx_knowledge.disclosure.moves import Listing, Moves
 from ctx_knowledge.disclosure.naming import Namer
 from ctx_knowledge.disclosure.plan import Assignment, Pick, Plan, pick_of
-from ctx_knowledge.disclosure.themes import adopt, clipped, siblings, unused_path
-from ctx_knowledge.disclosure.vectors import Vectors, WordVectors
+from ctx_knowledge.disclosure.themes import adopt, siblings, unused_path
+from ctx_knowledge.disclosure.vectors import Vectors, spaces_for
 from ctx_knowledge.knowledge.bullets import GIST_CEILING
 from ctx_knowledge.knowledge.copies import half_done_moves
 from ctx_knowledge.knowledge.cuts import Run, mostly_keyed, runs_in
 from ctx_knowledge.knowledge.findings import Finding
 from ctx_knowledge.knowledge.tree import MAX_DEPTH, Tree
 from ctx_knowledge.project.files import size_of
+from ctx_knowledge.project.locate import project_around
+from ctx_knowledge.project.progress import reporter
+from ctx_knowledge.project.text import clipped
 
 MOST_THEMES = 30
 # Leaves room for later themes, and keeps a root of full-length bullets under 8 KB.
@@ -37,11 +40,9 @@ class Proposal(NamedTuple):
     held: list[Finding]
 
 
-def propose(
-    tree: Tree, page: Path, *, everything: bool = False, progress: Callable[[int], None] = lambda _: None
-) -> Proposal:
+def propose(tree: Tree, page: Path, *, everything: bool = False) -> Proposal:
     """A plan for the staging of `page`, and for any theme below it that has outgrown the ceiling."""
-    drafter = _Drafter(tree, progress)
+    drafter = _Drafter(tree)
     staged = drafter.rows_on(page)
     held = [] if everything else [doubt for row in staged for doubt in drafter.runs[row].doubts]
     rows = [row for row in staged if everything or not drafter.runs[row].doubts]
@@ -59,8 +60,8 @@ class _Share(NamedTuple):
 class _Drafter:
     """Works on rows: one for each run of entries in the tree, then one for each theme's name and gist."""
 
-    def __init__(self, tree: Tree, progress: Callable[[int], None]) -> None:
-        self._tree, self._progress = tree, progress
+    def __init__(self, tree: Tree) -> None:
+        self._tree, self._placed = tree, 0
         self._moves = Moves(tree)
         self._half_done = half_done_moves(tree)
         for copy in self._half_done.values():
@@ -77,7 +78,8 @@ class _Drafter:
 
     @cached_property
     def _spaces(self) -> list[Vectors]:
-        return [WordVectors(self._documents)]
+        root = self._tree.root
+        return spaces_for(project_around(root.path, root.settings), self._documents)
 
     @cached_property
     def _namer(self) -> Namer:
@@ -92,7 +94,10 @@ class _Drafter:
         for path, placed in self._shares(page, rows, among):
             handed_down = self._handed_down(path, list(placed))
             picks = [] if handed_down else [pick for row in placed for pick in self._picks(row, *placed[row])]
-            self._progress(len(picks))
+            self._placed += len(picks)
+            reporter.get()(
+                "Grouping", self._placed, max(self._placed, len(self.rows_on(self._tree.root.path)))
+            )
             picks += [pick_of(entry) for entry, copy in self._half_done.items() if copy.path == path]
             slug_path = f"{parent}/{path.stem}" if parent else path.stem
             below = (

@@ -17,7 +17,7 @@ from ctx_knowledge.knowledge.roots import Root
 from ctx_knowledge.knowledge.tree import Tree, load_tree
 from ctx_knowledge.markdown.splice import Edit, end_of_line, splice
 from ctx_knowledge.project.errors import CtxError, place
-from ctx_knowledge.project.locate import project_above
+from ctx_knowledge.project.locate import project_around
 
 Place = tuple[Path, int | None]
 
@@ -96,10 +96,11 @@ def _standing(tree: Tree, entry: Entry) -> tuple[bool, bool, int]:
 
 
 def _set_aside(moves: Moves, entry: Entry) -> Path:
-    folder = moves.tree.root.path.parent
-    project = project_above(folder)
-    archive = project.archive if project else folder / "archive"
-    path = set_aside_folder(archive) / f"{hashed_id(entry.id, entry.content)}.md"
+    root = moves.tree.root
+    path = (
+        set_aside_folder(project_around(root.path, root.settings))
+        / f"{hashed_id(entry.id, entry.content)}.md"
+    )
     moves.records[path] = entry.text
     return path
 

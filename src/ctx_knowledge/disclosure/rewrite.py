@@ -18,10 +18,9 @@ from ctx_knowledge.project.errors import CtxError
 
 def after_appending(tree: Tree, moves: Moves) -> Tree:
     """The tree with every arrival in place and nothing yet removed."""
-    texts = {}
-    for path in dict.fromkeys(
-        [*moves.arriving, *(path for path in moves.listings if path not in tree.pages)]
-    ):
+    texts = dict(moves.copies)
+    made = [path for path in moves.listings if path not in tree.pages]
+    for path in dict.fromkeys(path for path in (*moves.arriving, *made) if path not in moves.copies):
         page = tree.pages.get(path) or _new_page(tree, path, moves.listings[path].name)
         texts[path] = splice(page.text, _arrivals(tree, page, moves.arriving.get(path, [])))
     return tree.with_texts(texts)
@@ -31,13 +30,17 @@ def after_removing(tree: Tree, moves: Moves) -> Tree:
     """The tree with the old copies gone and the theme lists brought up to date."""
     texts: dict[Path, str | None] = {}
     listing_pages = [tree.parent_of(path) for path in (*moves.listings, *moves.deleted)]
-    for path in dict.fromkeys([*moves.leaving, *listing_pages]):
+    for path in dict.fromkeys(path for path in (*moves.leaving, *listing_pages) if path not in moves.deleted):
         page = tree.pages[path]
         text = splice(page.text, [*_departures(page, moves), *_changed_bullets(tree, page, moves)])
         new = [
             child for child in moves.listings if child not in tree.themes and tree.parent_of(child) == path
         ]
-        texts[path] = _with_bullets(parse_in(tree.root, path, text), new, moves) if new else text
+        if new:
+            text = _with_bullets(parse_in(tree.root, path, text), new, moves)
+        elif moves.deleted:
+            text = _without_empty_list(parse_in(tree.root, path, text))
+        texts[path] = text
     return tree.with_texts(texts | dict.fromkeys(moves.deleted))
 
 
@@ -88,11 +91,21 @@ def _departures(page: Page, moves: Moves) -> list[Edit]:
 def _changed_bullets(tree: Tree, page: Page, moves: Moves) -> Iterator[Edit]:
     for theme in tree.children(page.path):
         bullet = theme.bullet
-        if theme.path in moves.deleted:
+        if new := moves.relocated.get(theme.path):
+            link = Path(os.path.relpath(new, page.path.parent)).as_posix()
+            line = bullet_line(*moves.listings[theme.path], link, bullet.marker)
+            yield Edit(bullet.start, bullet.text_end, line + page.ending)
+        elif theme.path in moves.deleted:
             yield Edit(bullet.start, bullet.text_end, "")
         elif (listing := moves.listing_of(theme.path)) and listing != (theme.name, theme.gist):
             line = bullet_line(*listing, bullet.link, bullet.marker)
             yield Edit(bullet.start, bullet.text_end, line + page.ending)
+
+
+def _without_empty_list(page: Page) -> str:
+    themes = page.themes
+    is_bare = themes and themes.heading and not page.text[themes.heading.end :].strip()
+    return page.text[: themes.start] if themes and is_bare else page.text
 
 
 def _with_bullets(page: Page, themes: list[Path], moves: Moves) -> str:

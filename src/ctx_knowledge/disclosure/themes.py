@@ -12,6 +12,7 @@ from ctx_knowledge.knowledge.roots import Root
 from ctx_knowledge.knowledge.slugs import slug_for, slug_key
 from ctx_knowledge.knowledge.tree import Tree
 from ctx_knowledge.project.errors import CtxError
+from ctx_knowledge.project.text import clipped
 
 
 def declare_theme(root: Root, text: str) -> Outcome:
@@ -80,11 +81,3 @@ def gist_from_titles(entries: Iterable[Entry]) -> str:
             return gist or clipped(longer, GIST_CEILING)
         gist = longer
     return gist
-
-
-def clipped(text: str, most: int) -> str:
-    return (
-        text
-        if len(text) <= most
-        else (text[:most].rpartition(" ")[0] or text[: most - 1]).rstrip(",;:") + "…"
-    )

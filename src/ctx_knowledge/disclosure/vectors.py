@@ -6,6 +6,7 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from ctx_knowledge.project.locate import Project
 from ctx_knowledge.recall.terms import term_counts
 
 Matrix = NDArray[Any]
@@ -68,6 +69,29 @@ class WordVectors:
         gram = dense @ dense.T
         np.fill_diagonal(gram, 1)
         return gram
+
+
+class DenseVectors:
+    def __init__(self, matrix: Matrix) -> None:
+        self._matrix = matrix
+
+    def total(self, rows: Rows) -> Matrix:
+        return np.asarray(self._matrix[list(rows)].sum(axis=0))
+
+    def dot(self, rows: Rows, others: Matrix) -> Matrix:
+        return self._matrix[list(rows)] @ others.T
+
+    def gram(self, rows: Rows) -> Matrix:
+        return self.dot(rows, self._matrix[list(rows)])
+
+
+def spaces_for(project: Project, documents: Sequence[tuple[str, str]]) -> list[Vectors]:
+    """By words, and with the `semantic` setting by meaning too."""
+    if not project.settings.semantic:
+        return [WordVectors(documents)]
+    from ctx_knowledge.recall.meaning import document_vectors
+
+    return [WordVectors(documents), DenseVectors(document_vectors(project, documents))]
 
 
 def unit(vectors: Matrix) -> Matrix:

@@ -8,10 +8,10 @@ from typing import NamedTuple
 from ctx_knowledge.history.changes import Changes, compare
 from ctx_knowledge.history.past import trees_at
 from ctx_knowledge.knowledge.corpus import entries_in, load_trees
-from ctx_knowledge.knowledge.page import Page
+from ctx_knowledge.knowledge.page import other_text
 from ctx_knowledge.knowledge.removal import removals_in
-from ctx_knowledge.knowledge.tree import Theme, Tree
-from ctx_knowledge.markdown.splice import Edit, splice, split_lines
+from ctx_knowledge.knowledge.tree import Tree
+from ctx_knowledge.markdown.splice import split_lines
 from ctx_knowledge.project.errors import place
 from ctx_knowledge.project.locate import Project
 from ctx_knowledge.project.revisions import merge_base, repository_of
@@ -98,14 +98,5 @@ def _listings(trees: list[Tree]) -> dict[Path, str]:
 def _other_texts(trees: list[Tree]) -> Iterator[tuple[Path, str]]:
     for tree in trees:
         for path, page in tree.pages.items():
-            yield path, _other_text(page, tree.themes.get(path))
-
-
-def _other_text(page: Page, theme: Theme | None) -> str:
-    cuts = [Edit(entry.start, entry.end, "") for entry in page.entries]
-    cuts += [Edit(bullet.start, bullet.text_end, "") for bullet in page.bullets if bullet.link]
-    if page.themes and page.themes.heading:
-        cuts.append(Edit(page.themes.start, page.themes.heading.end, ""))
-    if theme and page.title == theme.name:
-        cuts.append(Edit(page.outline.headings[0].start, page.outline.headings[0].end, ""))
-    return "\n".join(line for line in split_lines(splice(page.text, cuts)) if line.strip())
+            is_named_so = path in tree.themes and tree.themes[path].name == page.title
+            yield path, other_text(page, title=not is_named_so)

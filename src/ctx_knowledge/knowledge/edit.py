@@ -11,7 +11,7 @@ from ctx_knowledge.knowledge.page import Page
 from ctx_knowledge.knowledge.roots import root_of
 from ctx_knowledge.knowledge.select import Selector
 from ctx_knowledge.knowledge.tree import Tree, load_tree, parse_in
-from ctx_knowledge.markdown.escapes import contained, heading_text
+from ctx_knowledge.markdown.escapes import contained, heading_text, literal
 from ctx_knowledge.markdown.fields import with_fields
 from ctx_knowledge.markdown.outline import Outline
 from ctx_knowledge.markdown.splice import Edit, line_ending, splice, with_ending
@@ -63,6 +63,18 @@ def revised(project: Project, entry: Entry, title: str, body: str, parts: Mappin
     for name, value in parts.items():
         prose = _with_part(prose, name, without_fields(contained(part(name, value), level)), ending)
     return heading + prose + content[prose_end:]
+
+
+def superseded_by(entry: Entry, successor: Entry) -> str:
+    """The entry's content, marked under its heading and in any `**Status**`."""
+    if entry.id == successor.id:
+        raise CtxError("an entry cannot supersede itself", "name the newer one with --by")
+    ending, content = line_ending(entry.outline.text), entry.content
+    mark = f"~~Superseded by {successor.id}: {literal(successor.title)}~~"
+    heading = content[: entry.heading.end - entry.start].rstrip("\r\n")
+    body = re.sub(r"\A\s*~~Superseded by [^\r\n]*", "", content[len(heading) :]).lstrip("\r\n")
+    body = re.sub(r"\A(\*\*Status(?:\*\*:|:\*\*) *)Accepted\b", r"\1Superseded", body)
+    return (ending * 2).join(filter(None, (heading, mark, body)))
 
 
 def _with_part(prose: str, name: str, paragraph: str, ending: str) -> str:

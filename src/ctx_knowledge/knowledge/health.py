@@ -37,9 +37,8 @@ def warnings(tree: Tree) -> list[Finding]:
             _long_gists,
             _entries,
             _broken_links,
-            _hidden_entries,
+            unread_text,
             _accidental_headings,
-            _no_entries,
         ):
             found += check(page)
     return [*found, *_duplicate_numbers(tree)]
@@ -97,6 +96,12 @@ def _broken_links(page: Page) -> Iterator[Finding]:
         for link in relative_links(entry.text, lambda link: is_gone(link.typed)):
             message = f'"{entry.title}" links to {link.path}, which is not there'
             yield at_offset("broken-link", page, entry.start + link.start, message, "mend the link")
+
+
+def unread_text(page: Page) -> Iterator[Finding]:
+    """What may be meant as entries, and is not read as any."""
+    yield from _hidden_entries(page)
+    yield from _no_entries(page)
 
 
 def _hidden_entries(page: Page) -> Iterator[Finding]:

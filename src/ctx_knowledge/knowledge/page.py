@@ -9,7 +9,7 @@ from ctx_knowledge.knowledge.entry import Entry
 from ctx_knowledge.knowledge.identity import identity, read_heading
 from ctx_knowledge.knowledge.kinds import CONVENTION, Kind
 from ctx_knowledge.markdown.outline import Heading, Outline
-from ctx_knowledge.markdown.splice import line_ending
+from ctx_knowledge.markdown.splice import Edit, line_ending, splice, split_lines
 
 Role = Literal["preamble", "entry", "aside", "themes", "recent"]
 
@@ -108,3 +108,15 @@ def _spans(outline: Outline, kind: Kind, is_theme: bool) -> list[Span]:
     return [
         Span(role, start, end, heading) for (role, start, heading), end in zip(openings, ends, strict=True)
     ]
+
+
+def other_text(page: Page, *, title: bool = True, tails: bool = True) -> str:
+    """The lines that belong to no entry and no theme's bullet, with or without the `#` title and sections."""
+    cuts = [Edit(entry.start, entry.end if tails else entry.tail_end, "") for entry in page.entries]
+    cuts += [Edit(bullet.start, bullet.text_end, "") for bullet in page.bullets if bullet.link]
+    headings = [
+        page.themes and page.themes.heading,
+        None if title or not page.title else page.outline.headings[0],
+    ]
+    cuts += [Edit(heading.start, heading.end, "") for heading in headings if heading]
+    return "\n".join(line for line in split_lines(splice(page.text, cuts)) if line.strip("\ufeff \t"))

@@ -33,9 +33,9 @@ def record_path(project: Project, id: str) -> Path:
     return project.archive / "removed" / f"{id}.md"
 
 
-def set_aside_folder(project_archive: Path) -> Path:
+def set_aside_folder(project: Project) -> Path:
     """Where a repair keeps the copy of an entry that was not chosen."""
-    return project_archive / "set-aside"
+    return project.archive / "set-aside"
 
 
 def removals_in(project: Project) -> dict[str, Removal]:
@@ -66,7 +66,7 @@ def remove(project: Project, entry: Entry, reason: str) -> Removal:
                     conflict_markers(page.outline, page.path) + unclosed_block(page.outline, page.path)
                 )
                 writer.write(page.path, page.text, splice(page.text, removals(page, spans)))
-        for path in set_aside_folder(project.archive).glob(f"{entry.id}-*.md"):
+        for path in set_aside_folder(project).glob(f"{entry.id}-*.md"):
             writer.write(path, read_text(path), None)
 
     exclusively(root.path, under_lock)

@@ -43,7 +43,7 @@ class Selector(Generic[Item]):
     def one(self, query: str) -> Item:
         found = self.matches(query)
         if not found:
-            raise CtxError(f'no entry is called "{query}"', "`ctx disclosure inspect FILE` lists the ids")
+            raise CtxError(f'no entry is called "{query}"', "`ctx search WORDS` and `ctx list` give ids")
         if len(found) > 1:
             listed = ", ".join(f'{item.id} "{item.title}" at {item.place}' for item in found[:3])
             more = f" and {len(found) - 3} more" if len(found) > 3 else ""

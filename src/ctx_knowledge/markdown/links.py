@@ -109,3 +109,9 @@ def _parser() -> "MarkdownIt":
     from markdown_it import MarkdownIt
 
     return MarkdownIt("commonmark", {"store_labels": True}).disable(["emphasis", "entity", "newline"])
+
+
+def heading_anchor(text: str) -> str:
+    """The fragment that GitHub gives a heading."""
+    shown = re.sub(r"\]\([^()]*+\)", "]", unescape(text))
+    return re.sub(r"[^\w -]", "", shown.lower()).replace(" ", "-")

@@ -19,10 +19,10 @@ class CtxError(Exception):
         return f"{where}{self.message}; {self.remedy}"
 
 
-def place(path: Path, line: int | None = None) -> str:
+def place(path: Path, line: int | None = None, *, start: Path | None = None) -> str:
     """`path:line`, relative to the working folder so that editors and agents can follow it."""
     try:
-        shown = Path(os.path.relpath(path)) if path.is_absolute() else path
+        shown = Path(os.path.relpath(path, start or os.curdir)) if path.is_absolute() else path
     except ValueError:  # On another Windows drive.
         shown = path
     return f"{shown.as_posix()}:{line}" if line else shown.as_posix()

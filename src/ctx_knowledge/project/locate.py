@@ -24,6 +24,19 @@ class Project(NamedTuple):
     def archive(self) -> Path:
         return self.context / "archive"
 
+    def relative(self, typed: str) -> str:
+        """A path from the top. One typed in a subfolder is taken from there, unless only the top has it."""
+        path = Path(typed.replace("\\", "/"))
+        if not path.is_absolute() and (
+            not path.exists() or not Path.cwd().is_relative_to(self.top.resolve())
+        ):
+            path = self.top / path
+        path = Path(os.path.normpath(path.absolute()))
+        for top, inside in ((self.top, path), (self.top.resolve(), path.parent.resolve() / path.name)):
+            if inside.is_relative_to(top):
+                return inside.relative_to(top).as_posix()
+        raise CtxError(f"{typed} is outside the project", "give a path inside it")
+
     def file(self, name: str) -> Path:
         """Where a file such as `TASKS.md` is, or would be."""
         if placed := self.settings.files.get(name.lower().removesuffix(".md").removesuffix("s")):
@@ -57,6 +70,12 @@ def find_project(folder: Path | None = None) -> Project:
 def project_above(folder: Path) -> Project | None:
     top = next(filter(is_project_top, _up_to_repository(folder)), None)
     return project_at(top / CONTEXT_NAME) if top else None
+
+
+def project_around(file: Path, settings: Settings) -> Project:
+    """The project that holds a file, or for a file that is in none, one made of its own folder."""
+    project = project_above(file.parent)
+    return Project(project.context if project else file.parent / CONTEXT_NAME, settings)
 
 
 def is_project_top(folder: Path) -> bool:

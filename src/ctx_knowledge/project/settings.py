@@ -24,6 +24,8 @@ class Settings(NamedTuple):
     convention_budget_pct: float = 0.2
     placeholders: tuple[str, ...] = ()
     newest: str = "first"
+    semantic: bool = False
+    semantic_model: str = "Xenova/all-MiniLM-L6-v2"
     files: Mapping[str, str] = MappingProxyType({})
 
 
@@ -81,6 +83,10 @@ def _end(value: object) -> str:
     return end
 
 
+def _switch(value: object) -> bool:
+    return ("false", "true", "no", "yes", "off", "on").index(_text(str(value)).lower()) % 2 == 1
+
+
 def _files(value: object) -> dict[str, str]:
     if not isinstance(value, dict):
         raise TypeError
@@ -95,6 +101,8 @@ _READERS: dict[str, tuple[Callable[[object], object], str]] = {
     "task_budget_pct": (_share, "a share from 0 to 1"),
     "convention_budget_pct": (_share, "a share from 0 to 1"),
     "placeholders": (_texts, "a list of phrases"),
+    "semantic": (_switch, "`true` or `false`"),
+    "semantic_model": (_text, "a model's name on the Hugging Face hub, or a folder"),
     "newest": (_end, "`first` or `last`"),
     "files": (_files, "a map such as `decisions: docs/DECISIONS.md`"),
 }

@@ -8,7 +8,7 @@ from typing import Any
 
 # Chinese, Japanese, Korean and Thai have no dependable word breaks, so they are compared by pairs of characters.
 UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff"
-_WORD = re.compile(r"[^\W_]+")
+_WORD = re.compile(r"[^\W_]++(?:[\u0300-\u036f]++[^\W_]*+)*+")
 _PIECE = re.compile(rf"[{UNSPACED}]+|[A-Z]+(?![^\W\dA-Z])\d*|[A-Z]?[^\WA-Z{UNSPACED}]+|[A-Z]")
 _LABEL = re.compile(r"\*\*[^*\n]{1,30}(?:\*\*:|:\*\*)")
 
@@ -44,7 +44,7 @@ def terms_of(word: str) -> tuple[str, ...]:
 def pieces_of(word: str) -> list[str]:
     """A word in lower case without accents, split where an identifier or a script changes."""
     pieces = []
-    for piece in _PIECE.findall(word):
+    for piece in _PIECE.findall(word if word.isascii() or not word.isupper() else word.lower()):
         if re.match(f"[{UNSPACED}]", piece):
             pieces += [piece[index : index + 2] for index in range(max(1, len(piece) - 1))]
         else:
@@ -67,3 +67,19 @@ def _stemmer() -> Any:
     import Stemmer
 
     return Stemmer.Stemmer("english")
+
+
+def search_text(text: str) -> str:
+    """Every piece of every word, in order, so that a path or an identifier can be found as a phrase."""
+    return " ".join(map(_search_tokens, _WORD.findall(text)))
+
+
+def joined_forms(text: str) -> str:
+    """What `search_text` takes apart: `readFile` whole, and each character of a script without spaces."""
+    forms = [stem(folded(word)) for word in re.findall(r"\b[A-Za-z]*?[a-z][A-Z][A-Za-z\d]*+", text[:100_000])]
+    return " ".join(dict.fromkeys([*forms, *([] if text.isascii() else re.findall(f"[{UNSPACED}]", text))]))
+
+
+@lru_cache(maxsize=200_000)
+def _search_tokens(word: str) -> str:
+    return " ".join(map(stem, pieces_of(word)))

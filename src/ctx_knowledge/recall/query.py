@@ -1,0 +1,36 @@
+"""Any text as an FTS5 query. Nothing that a user types is syntax."""
+
+import re
+from typing import NamedTuple
+
+from ctx_knowledge.recall.terms import STOP_WORDS, UNSPACED, folded, search_text, stem
+
+_MOST_WORDS = 64
+
+
+class Query(NamedTuple):
+    """`words` has one expression for each word that was typed. `pieces` may match where those do not."""
+
+    words: list[str]
+    pieces: list[str]
+    tokens: frozenset[str]
+
+
+def parse_query(text: str) -> Query:
+    typed = list(dict.fromkeys(re.findall(rf"[{UNSPACED}]+|[^\s{UNSPACED}]+", text)))
+    telling = [
+        word for word in typed if search_text(word) and word.strip("\"'.,?!").lower() not in STOP_WORDS
+    ]
+    words, pieces, tokens = [], [], set()
+    for word in (telling or typed)[:_MOST_WORDS]:
+        if not (phrase := search_text(word)):
+            continue
+        joined = stem(folded(word))
+        is_identifier = word.isalnum() and word.isascii() and joined != phrase
+        is_id = re.fullmatch(r"(?i)[ldc]-[a-z2-7]{8}", word)
+        other = word[2:].lower() if is_id else joined if is_identifier else ""
+        words.append(f'("{phrase}" OR "{other}")' if other else f'"{phrase}"')
+        unspaced = re.match(f"[{UNSPACED}]", word)
+        pieces += [f'"{token}"' for token in phrase.split()[:_MOST_WORDS]] if unspaced else words[-1:]
+        tokens.update(phrase.split())
+    return Query(words, pieces, frozenset(tokens))

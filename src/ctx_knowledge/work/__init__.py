@@ -1,0 +1,1 @@
+"""Goals and tasks in TASKS.md, and the graph that they form."""
