@@ -50,6 +50,12 @@ def configured_driver(top: Path) -> str:
 
 
 def _patterns(project: Project, top: Path) -> Iterator[str]:
+    for path, suffix in (
+        (project.file("TASKS.md").resolve(), ""),
+        (project.archive.resolve(), "/tasks-*.md"),
+    ):
+        if path.is_relative_to(top):
+            yield _pattern(path.relative_to(top), suffix)
     for root in (root_of(project, kind) for kind in KINDS):
         if root.path.is_relative_to(top):
             yield _pattern(root.path.relative_to(top), "")

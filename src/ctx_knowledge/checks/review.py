@@ -1,11 +1,14 @@
 """Everything that `ctx validate` checks, for one project or a whole repository."""
 
 from collections.abc import Iterator
+from datetime import datetime
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
+from ctx_knowledge.checks.drift import anchor_findings, drifted
 from ctx_knowledge.knowledge.corpus import entries_in, load_trees
-from ctx_knowledge.knowledge.findings import Finding, at_entry
+from ctx_knowledge.knowledge.decay import Drift
+from ctx_knowledge.knowledge.findings import ERRORS, WARNINGS, Finding, at_entry
 from ctx_knowledge.knowledge.removal import removals_in
 from ctx_knowledge.knowledge.roots import Root
 from ctx_knowledge.knowledge.tree import Tree, load_tree
@@ -14,11 +17,43 @@ from ctx_knowledge.project import revisions
 from ctx_knowledge.project.errors import place
 from ctx_knowledge.project.locate import CONTEXT_NAME, Project, project_at, repository_top
 from ctx_knowledge.project.settings import SETTINGS_NAME
+from ctx_knowledge.work.board import Board, load_board
+from ctx_knowledge.work.invariants import work_findings
 
 
 class Review(NamedTuple):
     trees: list[Tree]
     findings: list[Finding]
+    board: Board
+
+
+class DriftReport(NamedTuple):
+    """Each finding, with the path that it is about if it has drifted."""
+
+    found: list[tuple[Finding, Drift | None]]
+
+    def as_json(self) -> dict[str, object]:
+        """In the shape that the Go ctx gives it."""
+        lists: dict[str, list[object]] = {"warning": [], "error": []}
+        for finding, drift in self.found:
+            where = {
+                "file": place(finding.path),
+                "line": finding.line,
+                "type": finding.code.replace("dead-", "dead_"),
+            }
+            about = drift._asdict() if drift else {"path": ""}
+            lists[finding.severity].append(
+                {**where, "message": finding.message, "remedy": finding.remedy, **about}
+            )
+        return {
+            "timestamp": datetime.now().astimezone().isoformat(timespec="seconds"),
+            "status": "violation" if lists["error"] else "warning" if lists["warning"] else "ok",
+            "warnings": lists["warning"],
+            "violations": lists["error"],
+            "passed": sorted(
+                {*ERRORS, *WARNINGS} - {"lost-entry", *(finding.code for finding, _ in self.found)}
+            ),
+        }
 
 
 def review(
@@ -43,13 +78,21 @@ def review(
             findings.append(
                 at_entry("removed-entry", entry, f"was removed on {removal.date}, and is back", remedy)
             )
+    board = load_board(project)
+    findings += [*anchor_findings(project, entries, board), *([] if roots else work_findings(board))]
     if against:
         from ctx_knowledge.history.losses import lost_entries
 
         # An entry may have moved to a root that was not asked about.
         now = entries + entries_in(load_trees(project)) if roots and not tracked_only else entries
         findings += lost_entries(project, against, now, removals, roots)
-    return Review(trees, findings)
+    return Review(trees, findings, board)
+
+
+def drift_report(project: Project) -> DriftReport:
+    trees, findings, board = review(project)
+    others = [(finding, None) for finding in findings if finding.code != "stale-anchor"]
+    return DriftReport([*others, *drifted(project, entries_in(trees), board)])
 
 
 def projects_in(folder: Path, against: str | None) -> list[Project]:

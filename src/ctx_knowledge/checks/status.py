@@ -1,16 +1,14 @@
 """How big a project's memory is, and whether it is healthy."""
 
-import re
 from collections.abc import Iterator
 from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
+from ctx_knowledge.checks.review import review
 from ctx_knowledge.knowledge.findings import Finding
-from ctx_knowledge.knowledge.roots import roots_of
 from ctx_knowledge.knowledge.templates import FILE_NAMES
-from ctx_knowledge.knowledge.tree import Tree, load_tree
-from ctx_knowledge.knowledge.validation import findings_in
+from ctx_knowledge.knowledge.tree import Tree
 from ctx_knowledge.markdown.outline import Outline
 from ctx_knowledge.project.errors import counted
 from ctx_knowledge.project.files import read_text, size_of
@@ -35,11 +33,17 @@ class Status(NamedTuple):
 
 
 def status_of(project: Project) -> Status:
-    trees = {root.path: load_tree(root) for root in roots_of(project)}
+    reviewed = review(project)
+    trees = {tree.root.path: tree for tree in reviewed.trees}
     paths = dict.fromkeys([*map(project.file, FILE_NAMES), *sorted(project.context.glob("*.md"))])
     files = [_file_status(path, trees.get(path.resolve())) for path in paths if path.is_file()]
-    findings = [finding for tree in trees.values() for finding in findings_in(tree)]
-    return Status(files, findings)
+    boxes = [item.is_open for item in reviewed.board.live]
+    tasks = f"{boxes.count(True):,} open, {boxes.count(False):,} closed"
+    files = [
+        file._replace(summary=tasks) if boxes and file.path == reviewed.board.checklist.path else file
+        for file in files
+    ]
+    return Status(files, reviewed.findings)
 
 
 def _file_status(path: Path, tree: Tree | None) -> FileStatus:
@@ -51,10 +55,7 @@ def _file_status(path: Path, tree: Tree | None) -> FileStatus:
         preview = [entry.title for entry in tree.page.staging] + [bullet.name for bullet in tree.page.bullets]
     else:
         preview = list(_content_lines(outline))
-        boxes = [box[1] for line in preview if (box := re.match(r"[-*+] \[(.)\]", line))]
         summary = counted(len(preview), "line") if preview else "empty"
-        if boxes and path.stem.lower() == "tasks":
-            summary = f"{boxes.count(' '):,} open, {len(boxes) - boxes.count(' '):,} closed"
     modified = datetime.fromtimestamp(path.stat().st_mtime).astimezone()
     return FileStatus(path, size_of(outline.text), modified, summary, preview[:3])
 

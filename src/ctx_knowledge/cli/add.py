@@ -1,19 +1,19 @@
-"""`ctx learning add`, `ctx decision add` and `ctx convention add`."""
+"""`ctx learning add`, `ctx decision add`, `ctx convention add` and `ctx discovery add`."""
 
 from collections.abc import Callable
 
+from ctx_knowledge.checks.recording import Recorded, record
 from ctx_knowledge.cli import drafts
-from ctx_knowledge.cli.arguments import Json, listed, project
+from ctx_knowledge.cli.arguments import Json, Sources, Surfaces, Tags, listed, project, project_paths
 from ctx_knowledge.cli.output import say, say_json, warn
-from ctx_knowledge.knowledge.add import add
+from ctx_knowledge.knowledge.anchors import Anchors
 from ctx_knowledge.knowledge.compose import PARTS, Draft
-from ctx_knowledge.knowledge.corpus import replaced_ids
 from ctx_knowledge.knowledge.kinds import CONVENTION, DECISION, LEARNING, Kind
 from ctx_knowledge.knowledge.roots import Root, root_of
 from ctx_knowledge.project.errors import place
 
 
-def _add_command(kind: Kind, help: str) -> Callable[..., None]:
+def _add_command(kind: Kind, help: str, is_discovery: bool = False) -> Callable[..., None]:
     def command(
         words: drafts.Words = None,
         context: drafts.Context = "",
@@ -28,6 +28,9 @@ def _add_command(kind: Kind, help: str) -> Callable[..., None]:
         session_id: drafts.SessionId = "",
         branch: drafts.Branch = "",
         commit: drafts.Commit = "",
+        sources: Sources = None,
+        surfaces: Surfaces = None,
+        tags: Tags = None,
         replaces: drafts.Replaces = None,
         as_json: Json = False,
     ) -> None:
@@ -36,21 +39,22 @@ def _add_command(kind: Kind, help: str) -> Callable[..., None]:
         parts = dict(zip(PARTS, (context, lesson, application, rationale, consequence), strict=True))
         source = {"session_id": session_id, "branch": branch, "commit": commit}
         values = drafts.gather(words, file, json_file, section=section, priority=priority, **parts, **source)
-        if values.get("section", "").strip("# ").lower() == "themes":
+        if values.get("section", "").strip("# ").lower() == "themes" and not is_discovery:
             _declare(root, values["text"], as_json)
-        else:
-            fields = drafts.provenance(values)
-            if replaces:
-                fields += (("Replaces", replaced_ids(here, listed(replaces))),)
-            _add(root, values, fields, as_json)
+            return
+        parts = {name: values[name] for name in PARTS if name in values}
+        draft = Draft(
+            values["text"], parts, values.get("section", ""), drafts.provenance(values), is_discovery
+        )
+        anchors = Anchors(listed(sources), project_paths(here, surfaces), listed(tags))
+        _report(root, record(here, kind, draft, anchors, listed(replaces)), values, as_json)
 
     command.__doc__ = help
     return command
 
 
-def _add(root: Root, values: dict[str, str], fields: tuple[tuple[str, str], ...], as_json: bool) -> None:
-    parts = {name: values[name] for name in PARTS if name in values}
-    entry, due = add(root, Draft(values["text"], parts, values.get("section", ""), fields))
+def _report(root: Root, recorded: Recorded, values: dict[str, str], as_json: bool) -> None:
+    entry, notes = recorded
     if as_json:
         say_json(entry.as_json())
     else:
@@ -58,8 +62,8 @@ def _add(root: Root, values: dict[str, str], fields: tuple[tuple[str, str], ...]
     unused = ("priority", *PARTS) if root.kind is CONVENTION else ("priority", "section")
     if ignored := [f"--{name}" for name in unused if name in values]:
         warn(f"warning: a {root.kind.name} has no place for {', '.join(ignored)}, so that was not stored")
-    if due:
-        warn(f"{place(entry.path)} is worth digesting: {due[0].message}; {due[0].remedy}")
+    for note in notes:
+        warn(note)
 
 
 def _declare(root: Root, text: str, as_json: bool) -> None:
@@ -97,4 +101,13 @@ convention = _add_command(
     Example:
       ctx convention add "Name a test for the behaviour that it shows" -s Testing
     """,
+)
+discovery = _add_command(
+    LEARNING,
+    """Add a learning that packets will carry. It needs --from, and --surface or --tags.
+
+    Example:
+      ctx discovery add "A webhook's event id is its only stable key" --from W-01 --surface src/webhooks.py
+    """,
+    is_discovery=True,
 )

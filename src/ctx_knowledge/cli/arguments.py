@@ -57,6 +57,24 @@ KindFilter = Annotated[
         help="Only learnings, decisions or conventions.",
     ),
 ]
+ItemId = Annotated[
+    str,
+    typer.Argument(
+        metavar="ID", help="A task's or goal's id, its number, or words of its title.", show_default=False
+    ),
+]
+Limit = Annotated[int, typer.Option(min=0, metavar="N", help="The most to show; 0 is all.")]
+Reason = Annotated[str, typer.Option(metavar="TEXT", help="Why. It is kept.", show_default=False)]
+Sources = Annotated[
+    list[str] | None, typer.Option("--from", metavar="IDS", help="The work that it came from.")
+]
+Surfaces = Annotated[
+    list[str] | None,
+    typer.Option("--surface", metavar="PATHS", help="The files, folders or globs that it is about."),
+]
+Tags = Annotated[
+    list[str] | None, typer.Option("--tags", "--tag", metavar="TAGS", help="Topics, with commas between.")
+]
 Relink = Annotated[bool, typer.Option("--relink", help="Mend the links that the move would break.")]
 
 

@@ -6,9 +6,18 @@ from typing import Annotated
 import typer
 
 from ctx_knowledge.cli import drafts
-from ctx_knowledge.cli.arguments import DryRun, EntryId, Json, at_terminal, input_from, listed, project
+from ctx_knowledge.cli.arguments import (
+    DryRun,
+    EntryId,
+    Json,
+    Reason,
+    at_terminal,
+    input_from,
+    listed,
+    project,
+)
 from ctx_knowledge.cli.editor import edit_text
-from ctx_knowledge.cli.output import say, say_all, say_json, warn
+from ctx_knowledge.cli.output import report_entry, say, say_all, say_json, warn
 from ctx_knowledge.history import losses
 from ctx_knowledge.knowledge import removal
 from ctx_knowledge.knowledge.compose import PARTS, tidy
@@ -64,7 +73,7 @@ def edit(
 
         whole = not asked and text.startswith(f"{'#' * entry.heading.level} ")
         edited = _replace_whole(here, entry, text) if whole else rewrite(here, entry, change)
-    report_change("Edited", edited, as_json)
+    report_entry("Edited", edited, as_json)
 
 
 def _replace_whole(here: Project, entry: Entry, text: str) -> Entry:
@@ -77,13 +86,6 @@ def _replace_whole(here: Project, entry: Entry, text: str) -> Entry:
         return entry.content if unchanged else with_ending(tidy(text), line_ending(entry.outline.text))
 
     return rewrite(here, entry, change)
-
-
-def report_change(verb: str, entry: Entry, as_json: bool) -> None:
-    if as_json:
-        say_json(entry.as_json())
-    else:
-        say(f'✓ {verb} {entry.id} "{entry.title}" at {entry.place}')
 
 
 def supersede(
@@ -103,14 +105,14 @@ def supersede(
     old, new = find_entry(here, id), find_entry(here, by)
     if dry_run:
         superseded_by(old, new)
-        report_change("Would supersede", old, as_json)
+        report_entry("Would supersede", old, as_json)
     else:
-        report_change("Superseded", rewrite(here, old, lambda entry: superseded_by(entry, new)), as_json)
+        report_entry("Superseded", rewrite(here, old, lambda entry: superseded_by(entry, new)), as_json)
 
 
 def remove(
     id: EntryId,
-    reason: Annotated[str, typer.Option(metavar="TEXT", help="Why. It is kept.", show_default=False)],
+    reason: Reason,
     ref: FromRef = "HEAD",
     as_json: Json = False,
 ) -> None:

@@ -4,8 +4,12 @@ import json
 import sys
 import time
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
 from ctx_knowledge.project.text import visible
+
+if TYPE_CHECKING:
+    from ctx_knowledge.knowledge.entry import Entry
 
 _QUIET_SECONDS = 1.5
 
@@ -51,6 +55,13 @@ def say_json(value: object) -> None:
     """Indented for a person, and on one line for a program, which pays for every token."""
     text = json.dumps(value, ensure_ascii=False, indent=2 if sys.stdout.isatty() else None)
     say(text)
+
+
+def report_entry(verb: str, entry: "Entry", as_json: bool) -> None:
+    if as_json:
+        say_json(entry.as_json())
+    else:
+        say(f'✓ {verb} {entry.id} "{entry.title}" at {entry.place}')
 
 
 def table(rows: Iterable[Iterable[object]], align: str) -> list[str]:

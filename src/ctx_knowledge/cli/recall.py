@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from ctx_knowledge.cli.arguments import Json, KindFilter, listed, project
+from ctx_knowledge.cli.arguments import Json, KindFilter, Limit, Tags, listed, project
 from ctx_knowledge.cli.output import say_all, say_json, say_verbatim, warn
 from ctx_knowledge.recall import search as searching
 from ctx_knowledge.recall.index import with_index
@@ -12,12 +12,8 @@ from ctx_knowledge.recall.index import with_index
 Theme = Annotated[
     str | None, typer.Option(metavar="NAME", help="Only this theme and those under it, or `staging`.")
 ]
-Tags = Annotated[
-    list[str] | None, typer.Option("--tag", "--tags", metavar="TAGS", help="Only entries with these tags.")
-]
 Since = Annotated[str | None, typer.Option(metavar="DATE", help="From this day, month or year on.")]
 Until = Annotated[str | None, typer.Option(metavar="DATE", help="Up to the end of this day, month or year.")]
-Limit = Annotated[int, typer.Option("--limit", min=0, metavar="N", help="The most to show; 0 is all.")]
 
 
 def search(

@@ -6,11 +6,20 @@ from typing import Annotated
 import typer
 
 from ctx_knowledge.checks.review import projects_in, review
-from ctx_knowledge.cli.arguments import Json, KindName, PageFiles, project, project_roots, roots_named
+from ctx_knowledge.cli.arguments import (
+    Json,
+    KindName,
+    PageFiles,
+    existing,
+    project,
+    project_roots,
+    roots_named,
+)
 from ctx_knowledge.cli.output import say, say_all, say_json
-from ctx_knowledge.knowledge.roots import Root
+from ctx_knowledge.knowledge.roots import Root, roots_of
 from ctx_knowledge.project.errors import CtxError, counted
-from ctx_knowledge.project.locate import Project, project_around
+from ctx_knowledge.project.files import read_text
+from ctx_knowledge.project.locate import Project, project_above, project_around, project_at
 
 
 def validate(
@@ -52,11 +61,23 @@ def _scopes(
     files: list[Path] | None, kind: str | None, against: str | None, everywhere: bool
 ) -> list[tuple[Project, list[Root] | None]]:
     if files:
-        return [(project_around(root.path, root.settings), [root]) for root in roots_named(files, kind)]
+        # The checklist is tied to every root, so naming it means its whole project.
+        tasks = [existing(file).absolute() for file in files if file.name.lower() == "tasks.md"]
+        pages = [file for file in files if file.name.lower() != "tasks.md"]
+        wholes = [(_project_with_tasks(path), None) for path in tasks]
+        roots = roots_named(pages, kind) if pages else []
+        covered = [root.path for whole, _ in wholes for root in roots_of(whole)]
+        return [*wholes, *((project_around(r.path, r.settings), [r]) for r in roots if r.path not in covered)]
     if not everywhere:
-        if not against:
+        if not against and not project().file("TASKS.md").exists():
             project_roots()  # Having no root is refused, except that with REF it is a loss to report.
         return [(project(), None)]
     if projects := projects_in(Path.cwd(), against):
         return [(here, None) for here in projects]
     raise CtxError("there is no project in this repository", "run `ctx init`")
+
+
+def _project_with_tasks(path: Path) -> Project:
+    read_text(path)
+    above = project_above(path.parent)
+    return above if above and above.file("TASKS.md") == path else project_at(path.parent)

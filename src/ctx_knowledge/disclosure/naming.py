@@ -36,6 +36,7 @@ class Namer:
         weights = self._weights(rows, among)
         covered = set(term_counts(said))
         offers = [self._phrases.whole(self._documents[row][0]) for row in _spread(rows)]
+        whole = {self._documents[row][0].lower() for row in _spread(rows)}
         chosen: list[str] = []
 
         def worth(phrase: Phrase) -> float:
@@ -52,9 +53,13 @@ class Namer:
                 for phrase in offer
                 if size_of(phrase.text) <= room and not phrase.terms <= covered
             ]
-            # After a few real phrases, a lone word is only filler.
+            # After a few real phrases, a lone word is only filler, unless it is a whole title.
             if len(chosen) >= 3 and any(" " in text for text in chosen):
-                fitting = [(index, phrase) for index, phrase in fitting if " " in phrase.text]
+                fitting = [
+                    (index, phrase)
+                    for index, phrase in fitting
+                    if " " in phrase.text or phrase.text.lower() in whole
+                ]
             if not fitting:
                 return ", ".join(chosen)
             index, best = max(fitting, key=lambda offer: worth(offer[1]))

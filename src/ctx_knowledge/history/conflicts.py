@@ -4,21 +4,30 @@ import re
 from pathlib import Path
 
 from ctx_knowledge.history.merge import Layout, Merged, merge
-from ctx_knowledge.history.units import page_units
+from ctx_knowledge.history.units import checklist_units, page_units
 from ctx_knowledge.knowledge.roots import page_at
 from ctx_knowledge.knowledge.tree import parse_in
 from ctx_knowledge.markdown.splice import line_ending, split_lines, with_ending
 from ctx_knowledge.project.errors import CtxError
 from ctx_knowledge.project.files import read_text
-from ctx_knowledge.project.locate import repository_top
+from ctx_knowledge.project.locate import project_above, repository_top
 from ctx_knowledge.project.revisions import conflict_stages, read_blobs
 from ctx_knowledge.project.writer import Writer, exclusively
+from ctx_knowledge.work.checklist import parse_checklist
 
 _MARKER = re.compile(r"(<{7,}|\|{7,}|>{7,})(?: .*)?|={7,}")
 
 
 def layout_of(path: Path) -> tuple[Layout, Path]:
     """How the file merges, and the root whose lock guards it. Any other file is refused."""
+    project = project_above(path.absolute().parent)
+    tasks = project.file("TASKS.md").resolve() if project else path
+    if (
+        path.name.lower() == "tasks.md"
+        or (path.resolve() == tasks and project)
+        or path.match("archive/tasks-*.md")
+    ):
+        return Layout(lambda text: checklist_units(parse_checklist(text, path)), newest_first=True), tasks
     root, page = page_at(path, present=False)
     newest_first = root.settings.newest == "first" and page == root.path
     return Layout(lambda text: page_units(parse_in(root, page, text)), newest_first), root.path

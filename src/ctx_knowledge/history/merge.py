@@ -10,6 +10,7 @@ from ctx_knowledge.history.lines import merge_cleanly, merge_lines
 from ctx_knowledge.history.units import AFTER_BULLETS, PREAMBLE, Unit, Units
 from ctx_knowledge.knowledge.bullets import bullet_line
 from ctx_knowledge.markdown.splice import blank_line, end_of_line, line_ending, split_lines, with_ending
+from ctx_knowledge.work.merging import merge_item
 
 Key = tuple[str, int]
 
@@ -93,7 +94,8 @@ def _merge_unit(
     elif ours.bullet:
         content = _merge_bullets(base, ours, theirs)
     elif base and base.content:
-        content = merge_cleanly(base.content, ours.content, theirs.content, ending)
+        sides = (base.content, ours.content, theirs.content)
+        content = (merge_item(*sides) if ours.is_item else None) or merge_cleanly(*sides, ending)
     else:
         content = _merge_new(ours, theirs, ending)
     return (None, False) if content is None else (unit._replace(content=content), True)

@@ -1,5 +1,6 @@
 """A page as the units that merge independently: entries, theme bullets, and the text around them."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
@@ -7,7 +8,9 @@ from typing import NamedTuple
 from ctx_knowledge.knowledge.bullets import Bullet
 from ctx_knowledge.knowledge.page import Page
 from ctx_knowledge.markdown.splice import content_end
+from ctx_knowledge.work.checklist import Checklist
 
+_TEXT_AHEAD = re.compile(r"[\r\n](?=[ \t]*+\S)")
 # The parts of a page, in the order that they must keep.
 PREAMBLE, STAGING, THEMES, BULLETS, AFTER_BULLETS, BELOW = range(6)
 
@@ -48,6 +51,27 @@ def numbered(units: Iterable[tuple[str, Unit]]) -> Units:
 
 def page_units(page: Page) -> Units:
     return numbered(_units(page))
+
+
+def checklist_units(checklist: Checklist) -> Units:
+    """Each heading, each item without its subtasks, and each stretch of other text."""
+    text, items = checklist.text, {item.start: item for item in checklist.items}
+    headings = {heading.start: heading for heading in checklist.outline.headings}
+    after_items = (_TEXT_AHEAD.search(text, item.own_end) for item in checklist.items)
+    starts = sorted({0, *items, *headings, *(found.end() for found in after_items if found)})
+    units = []
+    for start, end in zip(starts, [*starts[1:], len(text)], strict=True):
+        unit = unit_of(STAGING if start else PREAMBLE, text[start:end])
+        # The dates only order what both sides add at one place: subtasks, then tasks, then new sections.
+        if item := items.get(start):
+            units.append(
+                (item.id, unit._replace(zone=STAGING, date="" if item.parent else "1", is_item=True))
+            )
+        elif start in headings:
+            units.append((f"# {headings[start].text}", unit._replace(date="0")))
+        else:
+            units.append((unit.content[:40] if start else "preamble", unit))
+    return numbered(units)
 
 
 def _units(page: Page) -> Iterator[tuple[str, Unit]]:

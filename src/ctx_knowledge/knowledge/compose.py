@@ -18,12 +18,16 @@ _PLACEHOLDERS = ("tbd", "n/a", "na", "none", "see chat", "see above", "see below
 
 
 class Draft(NamedTuple):
-    """What a user gives for a new entry. The first line of `text` is its title."""
+    """What a user gives for a new entry. The first line of `text` is its title.
+
+    A discovery needs no parts: its title is the claim, and its fields say where that holds.
+    """
 
     text: str
     parts: Mapping[str, str] = MappingProxyType({})
     section: str = ""
     fields: tuple[tuple[str, str], ...] = ()
+    is_discovery: bool = False
 
     @property
     def title(self) -> str:
@@ -45,9 +49,10 @@ def one_line(text: str) -> str:
 def check_draft(kind: Kind, draft: Draft, settings: Settings) -> None:
     if not draft.title:
         raise CtxError(f"the {kind.name} has no text", "give it as words, --file, --json-file or on stdin")
-    if missing := [f"--{name}" for name in kind.required_parts if not draft.parts.get(name, "").strip()]:
+    required = () if draft.is_discovery else kind.required_parts
+    if missing := [f"--{name}" for name in required if not draft.parts.get(name, "").strip()]:
         raise CtxError(f"a {kind.name} needs {', '.join(missing)}", "say each in a sentence or two")
-    check_parts({name: draft.parts[name] for name in kind.required_parts}, settings)
+    check_parts({name: draft.parts.get(name, "") for name in kind.required_parts}, settings)
 
 
 def check_parts(parts: Mapping[str, str], settings: Settings) -> None:

@@ -11,8 +11,8 @@ from ctx_knowledge.knowledge.page import Page
 from ctx_knowledge.knowledge.roots import root_of
 from ctx_knowledge.knowledge.select import Selector
 from ctx_knowledge.knowledge.tree import Tree, load_tree, parse_in
-from ctx_knowledge.markdown.escapes import contained, heading_text, literal
-from ctx_knowledge.markdown.fields import with_fields
+from ctx_knowledge.markdown.escapes import contained, escape, heading_text, literal
+from ctx_knowledge.markdown.fields import split_values, with_fields
 from ctx_knowledge.markdown.outline import Outline
 from ctx_knowledge.markdown.splice import Edit, line_ending, splice, with_ending
 from ctx_knowledge.project.errors import CtxError
@@ -46,6 +46,18 @@ def rewrite(project: Project, entry: Entry, change: Callable[[Entry], str]) -> E
 def set_fields(entry: Entry, fields: Mapping[str, str | None], content: str | None = None) -> str:
     """The entry's content with these fields. `None` takes one away."""
     return with_fields(content or entry.content, FIELD_NAMES, fields, line_ending(entry.outline.text))
+
+
+def extend_fields(entry: Entry, fields: Mapping[str, str]) -> str:
+    """The entry's content with these values added to those that its fields have."""
+    extended = {}
+    for name, value in fields.items():
+        old = [field.value for field in entry.fields if field.name == name]
+        new = [item for item in split_values(value) if item not in entry.values(name)]
+        extended[name] = ", ".join(
+            [*old, *(f"`{item}`" if name == "Surface" else escape(item) for item in new)]
+        )
+    return set_fields(entry, extended)
 
 
 def revised(project: Project, entry: Entry, title: str, body: str, parts: Mapping[str, str]) -> str:

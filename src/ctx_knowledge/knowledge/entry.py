@@ -8,7 +8,7 @@ from ctx_knowledge.knowledge.identity import date_in, hashed_id, is_keyed, numbe
 from ctx_knowledge.knowledge.kinds import Kind
 from ctx_knowledge.markdown.fields import Field, split_values, trailing_fields
 from ctx_knowledge.markdown.outline import Heading, Outline
-from ctx_knowledge.markdown.splice import content_end
+from ctx_knowledge.markdown.splice import content_end, last_line_start
 from ctx_knowledge.project.errors import place
 
 FIELD_NAMES = frozenset(
@@ -93,6 +93,12 @@ class Entry:
             return None
         written = [value for value in self.values("Id") if re.fullmatch(ID_PATTERN, value)]
         return written[0].capitalize() if written else None
+
+    @property
+    def may_have_fields(self) -> bool:
+        """A quick look, for passes over many entries: the last line of content must be a bullet's."""
+        content = self.content
+        return content[last_line_start(content, len(content)) :].startswith(("- ", "* ", "+ ", " ", "\t"))
 
     @property
     def fields(self) -> list[Field]:

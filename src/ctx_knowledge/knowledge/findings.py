@@ -21,6 +21,8 @@ ERRORS = (
     "unclosed-block",
     "ignored-by-git",
     "lost-entry",
+    "blocks-cycle",
+    "unknown-reference",
 )
 WARNINGS = (
     "foldable",
@@ -36,6 +38,10 @@ WARNINGS = (
     "section-below-themes",
     "no-entries",
     "removed-entry",
+    "stale-anchor",
+    "dead-path",
+    "unknown-tag",
+    "done-without-evidence",
 )
 
 

@@ -18,7 +18,8 @@ def run_git(
     import subprocess
 
     environment = {name: value for name, value in os.environ.items() if name not in _INHERITED}
-    environment["GIT_OPTIONAL_LOCKS"] = "0"
+    # A partial clone would fetch what it lacks, and ctx never touches the network.
+    environment |= {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none"}
     if hook_index and (index := os.environ.get("GIT_INDEX_FILE")) and repository_top(Path.cwd()) == folder:
         environment["GIT_INDEX_FILE"] = str(folder / index)
     try:

@@ -8,6 +8,7 @@ from hashlib import blake2b
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
+from ctx_knowledge.knowledge.decay import Surfaces
 from ctx_knowledge.knowledge.kinds import Kind
 from ctx_knowledge.knowledge.roots import Root, roots_of
 from ctx_knowledge.knowledge.tree import slug_in, theme_files
@@ -98,6 +99,17 @@ class Index:
 
     def anchors(self, sort: str) -> list[tuple[str, int]]:
         return self.database.execute("SELECT value, row FROM anchors WHERE sort = ?", [sort]).fetchall()
+
+    def anchors_of(self, entry: Indexed, sort: str) -> list[str]:
+        found = self.database.execute(
+            "SELECT value FROM anchors INDEXED BY anchors_by_row WHERE row = ? AND sort = ?",
+            (entry.row, sort),
+        )
+        return [value for (value,) in found]
+
+    @cached_property
+    def files(self) -> Surfaces:
+        return Surfaces(self.project.top)
 
     @cached_property
     def themes(self) -> list[IndexedTheme]:

@@ -2,10 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping
-from pathlib import Path
 from typing import NamedTuple
 
-from ctx_knowledge.knowledge.anchors import covers, is_glob, meets, normal_tag
+from ctx_knowledge.knowledge.anchors import covers, meets, normal_tag
 from ctx_knowledge.recall.index import Index, Indexed
 
 
@@ -14,6 +13,7 @@ class Routed(NamedTuple):
 
     entry: Indexed
     anchors: Mapping[str, list[str]]
+    warnings: list[str]
 
     @property
     def reasons(self) -> list[str]:
@@ -33,53 +33,48 @@ class Routing(NamedTuple):
 def route(
     index: Index, surfaces: Collection[str], tags: Collection[str] = (), work: Collection[str] = ()
 ) -> Routing:
-    """Most anchors first. A mere mention ranks below any anchor that was declared."""
-    top, declared = index.project.top, defaultdict(list)
-    for value, row in index.anchors("surface"):
-        declared[row].append(value)
-    wanted = {
-        "tags": {normal_tag(tag): normal_tag(tag) for tag in tags},
-        "from": {id.casefold(): id for id in work},
-    }
-    found: dict[int, dict[str, list[str]]] = defaultdict(dict)
-    for row, own in declared.items():
-        if met := [path for path in own if any(meets(path, surface) for surface in surfaces)]:
-            found[row]["surface"] = met
-    for sort, stored in (("tags", "tag"), ("from", "from")):
-        for value, row in index.anchors(stored) if wanted[sort] else ():
-            if value in wanted[sort]:
-                found[row].setdefault(sort, []).append(wanted[sort][value])
-    for value, row in index.anchors("mention") if surfaces else ():
-        # A folder such as `src/` is mentioned far too often to stand for every file under it.
-        near = any(
-            covers(surface, value) or (surface.rpartition("/")[0] == value and "/" in value)
-            for surface in surfaces
-        )
-        if near and "surface" not in found.get(row, ()) and (top / value).exists():
-            found[row].setdefault("mention", []).append(value)
-
+    """Most anchors first, then the newest. A mere mention ranks below any anchor that was declared."""
+    found = _matches(
+        index,
+        surfaces,
+        {"tags": {normal_tag(t): normal_tag(t) for t in tags}, "from": {id.casefold(): id for id in work}},
+    )
     routing = Routing([], [])
     for entry in sorted(index.at_rows(found), key=lambda entry: entry.date, reverse=True):
+        own = index.anchors_of(entry, "surface")
+        drift = list(index.files.drift(own, index.anchors_of(entry, "checked")))
         if entry.superseded:
             continue
-        if entry.stale or (
-            declared[entry.row] and not any(exists(top, path) for path in declared[entry.row])
-        ):
+        if entry.stale or (own and sum(found.fate == "gone" for found in drift) == len(own)):
             routing.withheld.append(entry)
         else:
-            routing.routed.append(Routed(entry, found[entry.row]))
+            routing.routed.append(Routed(entry, found[entry.row], list(map(str, drift))))
     routing.routed.sort(key=lambda routed: _rank(routed, surfaces))
     return routing
 
 
-def exists(top: Path, surface: str) -> bool:
-    if not is_glob(surface):
-        return (top / surface).exists()
-    pattern = surface.replace("[", "[[]").replace("**.", "**/*.")
-    try:
-        return any(top.glob(pattern))
-    except (ValueError, NotImplementedError):  # pathlib refuses absolute patterns, and `**` within a name.
-        return False
+def _matches(
+    index: Index, surfaces: Collection[str], wanted: dict[str, dict[str, str]]
+) -> dict[int, dict[str, list[str]]]:
+    found: dict[int, dict[str, list[str]]] = defaultdict(dict)
+    for value, row in index.anchors("surface") if surfaces else ():
+        if any(
+            meets(path, surface)
+            for path in {value, index.files.now_at(value) or value}
+            for surface in surfaces
+        ):
+            found[row].setdefault("surface", []).append(value)
+    for sort, stored in (("tags", "tag"), ("from", "from")):
+        for value, row in index.anchors(stored) if wanted[sort] else ():
+            if value in wanted[sort]:
+                found[row].setdefault(sort, []).append(wanted[sort][value])
+    # The file's own folder counts, unless it is one such as `src/`, which is mentioned far too often.
+    folders = {folder for surface in surfaces if "/" in (folder := surface.rpartition("/")[0])}
+    for value, row in index.anchors("mention") if surfaces else ():
+        near = value in folders or any(covers(surface, value) for surface in surfaces)
+        if near and "surface" not in found.get(row, ()) and index.files.exists(value):
+            found[row].setdefault("mention", []).append(value)
+    return found
 
 
 def _rank(routed: Routed, surfaces: Collection[str]) -> tuple[int, bool, bool]:

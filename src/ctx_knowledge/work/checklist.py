@@ -14,6 +14,7 @@ from ctx_knowledge.work.item import FIELD_NAMES, Item
 
 _BULLET = re.compile(r"(?:[-*+]|\d{1,9}[.)])[ \t]++(?:\\?\[([ xX-]?)\\?\](?=[ \t]|\Z))?")
 _FENCE = re.compile(r"`{3,}+(?!.*`)|~{3,}")
+_FIELD_LINE = rf"(?m)^\s*[-*+] (?:{'|'.join(sorted(FIELD_NAMES))}):.*"
 # The Go ctx may wrap a line between one of its own labels and the value.
 LABEL = re.compile(
     r"`++[^`]++`++|(?<!\S)#((?i:id|priority|session|branch|commit|added)(?=:)):\s*+([^\s#]\S*)"
@@ -38,11 +39,17 @@ class Checklist(NamedTuple):
 def parse_checklist(text: str, path: Path) -> Checklist:
     outline = Outline(text)
     items = _Scanner(outline, path).scan()
-    occurrences: Counter[str] = Counter()
     for item in items:
         _read_text(item, text)
-        occurrences[item.title] += 1
-        item.id = item.labels.get("id") or hashed_id("W", f"{item.title}\n{occurrences[item.title]}")[:8]
+        item.id = item.labels.get("id", "")
+    taken = {item.id for item in items}
+    occurrences: Counter[str] = Counter()
+    for item in items:
+        # An item whose derived id has been written down keeps that occurrence for itself.
+        while not item.has_written_id and item.id in taken:
+            occurrences[item.title] += 1
+            item.id = hashed_id("W", f"{item.title}\n{occurrences[item.title]}")[:8]
+        taken.add(item.id)
     return Checklist(path, outline, items)
 
 
@@ -57,9 +64,10 @@ def _read_text(item: Item, text: str) -> None:
     item.title = unescape(" ".join(LABEL.sub(take_label, first).split()))
     # Labels often trail a long task's notes. An id there would be one that the notes merely mention.
     if "#" in (notes := text[item.text_end : item.own_end]):
-        id = item.labels.get("id", "")
-        LABEL.sub(take_label, notes)
-        item.labels["id"] = id
+        had_id = "id" in item.labels
+        LABEL.sub(take_label, re.sub(_FIELD_LINE, "", notes))
+        if not had_id:
+            item.labels.pop("id", None)
 
 
 class _Scanner:

@@ -1,0 +1,111 @@
+"""`ctx goal …` and `ctx distill`."""
+
+from collections.abc import Iterator
+from typing import Annotated
+
+import typer
+
+from ctx_knowledge.checks import gates
+from ctx_knowledge.cli import drafts, items
+from ctx_knowledge.cli.arguments import DryRun, ItemId, Json, Reason, Tags, project
+from ctx_knowledge.cli.output import say_all, say_json
+from ctx_knowledge.work.actions import NewItem, add_item
+from ctx_knowledge.work.board import Board, load_board
+
+
+def add(
+    words: drafts.Words = None,
+    area: Annotated[
+        list[str] | None, typer.Option(metavar="TEXT", help="The part of the project that it is in.")
+    ] = None,
+    tags: Tags = None,
+    accept: items.Accept = None,
+    id: items.NewId = "",
+    section: drafts.Section = "",
+    as_json: Json = False,
+) -> None:
+    """Add a goal for tasks to serve.
+
+    Example:
+      ctx goal add "Season tickets online" --area Sales
+    """
+    here = project()
+    fields = items.item_fields(here, Area=area, Tags=tags, Accept=accept)
+    new = NewItem(drafts.gather(words, None, None)["text"], True, id, section, (), list(fields.items()))
+    items.report_item("Added to TASKS.md as {id}", add_item(here, new), as_json)
+
+
+def list_(as_json: Json = False) -> None:
+    """List the goals, each with its status.
+
+    Example:
+      ctx goal list
+    """
+    board = load_board(project())
+    items.report_items(
+        board, [item for item in board.live if item.is_goal], 0, as_json, "goals", "There is no goal"
+    )
+
+
+def archive(id: ItemId, dry_run: DryRun = False, as_json: Json = False) -> None:
+    """Archive a finished goal with its work, once it is distilled.
+
+    Example:
+      ctx goal archive G-02
+    """
+    items.report_archived(gates.archive_goal(project(), id, dry_run=dry_run), (), dry_run, as_json)
+
+
+def distill(
+    id: ItemId,
+    null: Annotated[bool, typer.Option("--null", help="Record that nothing was worth keeping.")] = False,
+    reason: Reason = "",
+    as_json: Json = False,
+) -> None:
+    """Print the worksheet for turning a goal's work into discoveries.
+
+    Example:
+      ctx distill G-02
+    """
+    here = project()
+    if null:
+        items.report_item(
+            "Recorded that {id} left nothing worth keeping", gates.attest_nothing(here, id, reason), as_json
+        )
+        return
+    board = load_board(here)
+    sheet = gates.worksheets(here, board)[board.find_goal(id)]
+    if as_json:
+        work = [board.details(item) for item in board.work[sheet.goal]]
+        discoveries = [entry.as_json() for entry in sheet.discoveries]
+        say_json(
+            {"goal": board.details(sheet.goal), "met": sheet.is_met, "work": work, "discoveries": discoveries}
+        )
+    else:
+        say_all(_worksheet_lines(board, sheet))
+
+
+def _worksheet_lines(board: Board, sheet: gates.Worksheet) -> Iterator[str]:
+    goal = sheet.goal
+    yield f"distillation worksheet for {goal.id} ({goal.title})"
+    if sheet.is_met:
+        yield f"archive precondition: met; `ctx goal archive {goal.id}` can follow once all its work is closed"
+    else:
+        yield f"archive precondition: not met; `ctx goal archive {goal.id}` needs a discovery or an attestation"
+    yield from (f"attested: {text}" for text in goal.texts("Distilled"))
+    for item in board.work[goal]:
+        yield f"- {item.id} {board.status(item)} {item.title}"
+        yield from (
+            f"  - {field.name}: {field.value}" for field in item.fields if field.name not in ("Goal", "After")
+        )
+    for entry in sheet.entries:
+        need = (
+            ""
+            if entry in sheet.discoveries
+            else f" (no discovery until `ctx anchor {entry.id}` gives it an anchor)"
+        )
+        yield f"recorded: {entry.id} {entry.title}{need}"
+    source = next((item.id for item in board.work[goal] if item.state == "x"), goal.id)
+    yield f'what should the next task here know? `ctx discovery add "One sentence" --from {source} --surface PATH`'
+    if not sheet.is_met:
+        yield f"nothing worth distilling? `ctx distill {goal.id} --null`"

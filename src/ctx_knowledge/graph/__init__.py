@@ -1,0 +1,1 @@
+"""The artifact graph: what changes with what, and on what evidence."""

@@ -1,0 +1,55 @@
+"""The execution packet: what must exist first, what will feel the change, and what is already known."""
+
+from typing import NamedTuple
+
+from ctx_knowledge.knowledge.anchors import normal_path
+from ctx_knowledge.project.locate import Project
+from ctx_knowledge.recall.index import with_index
+from ctx_knowledge.recall.routing import Routed, route
+from ctx_knowledge.work.board import Board
+from ctx_knowledge.work.fragility import Fragility, fragility_of
+from ctx_knowledge.work.invariants import graph_errors
+from ctx_knowledge.work.item import Item
+from ctx_knowledge.work.paths import Cone, cone_of
+
+
+class Bounds(NamedTuple):
+    depth: int = 4
+    most: int = 50
+    discoveries: int = 10
+
+
+class Packet(NamedTuple):
+    """`omitted` counts, by name, what a list has beyond what it shows. `warnings` say why it may be partial."""
+
+    board: Board
+    item: Item
+    bounds: Bounds
+    cone: Cone
+    fragility: list[Fragility]
+    discoveries: list[Routed]
+    withheld: int
+    warnings: list[str]
+    omitted: dict[str, int]
+
+
+def build_packet(project: Project, board: Board, item: Item, bounds: Bounds) -> Packet:
+    cone = cone_of(board, item, bounds.depth, bounds.most)
+    past = [item, *cone.backward]
+    surfaces = [normal_path(path) for path in item.values("Surface")]
+    tags, ids = [tag for member in past for tag in member.values("Tags")], [member.id for member in past]
+    (routed, withheld), gaps = with_index(
+        project, lambda index: (route(index, surfaces, tags, ids), index.gaps)
+    )
+    shown = routed[: bounds.discoveries or None]
+    return Packet(
+        board,
+        item,
+        bounds,
+        cone,
+        [fragility_of(board, goal, item) for goal in board.goals[item]],
+        shown,
+        len(withheld),
+        [*map(str, graph_errors(board)), *gaps],
+        {"discoveries": len(routed) - len(shown)},
+    )

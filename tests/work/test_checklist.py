@@ -1,0 +1,201 @@
+import re
+import subprocess
+import sys
+from difflib import ndiff
+from itertools import count
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from tests.project.test_crashes import FAULTY
+from tests.support import CTX, commit, git, read, write
+
+PLAIN = """# Tasks
+
+<!--
+- [ ] A sample
+-->
+
+### Misc
+
+- [ ] Wash the
+  van #priority:high #added:
+  2026-01-01-090000
+  - Goal: look smart
+    - [x] Buy soap
+  ```
+  - [ ] Not a task
+  ```
+* [X] Mop #in-progress
+- [ ] Wash up
+
+### Later
+"""
+
+
+@pytest.fixture
+def tasks(root):
+    return write(root.with_name("TASKS.md"), PLAIN)
+
+
+def listed(ctx, *arguments):
+    return [(task["title"], task["status"]) for task in ctx.json("task", "list", *arguments)["tasks"]]
+
+
+@pytest.mark.parametrize(
+    "saved", [str, lambda text: "\ufeff" + text.replace("\n", "\r\n")], ids=["lf", "windows"]
+)
+def test_a_plain_checklist(ctx, tasks, saved):
+    write(tasks, saved(PLAIN))
+    expected = [("Wash the van", "proposed"), ("Buy soap", "done"), ("Mop", "done"), ("Wash up", "proposed")]
+    assert (listed(ctx, "--all"), ctx.codes()) == (expected, [])
+    assert "fits W-" in ctx.refuses("task", "complete", "wash")
+    ctx("task", "complete", "2")
+    assert read(tasks) == saved(PLAIN.replace("[ ] Wash up", "[x] Wash up"))
+    ctx("task", "skip", "the van", "--reason", "Rain")
+    ctx("task", "reopen", "the van")
+    assert read(tasks) == saved(PLAIN.replace("[ ] Wash up", "[x] Wash up"))
+
+
+def test_an_id_is_written_down_when_something_refers_to_it(ctx, tasks):
+    van, up = (task["id"] for task in ctx.json("task", "list")["tasks"])
+    ctx("link", "van", "blocks", "Wash up")
+    assert f"090000 #id:{van}\n" in read(tasks)
+    assert f"- [ ] Wash up #id:{up}\n  - After: {van}\n" in read(tasks)
+    assert f"cycle: {up} → {van} → {up}" in ctx.refuses("link", up, "blocks", van)
+    ctx("unlink", van, "blocks", up)
+    assert "After" not in read(tasks)
+
+
+def test_adding_with_the_flags_of_the_go_ctx(ctx, tasks):
+    ctx(
+        "task",
+        "add",
+        "First",
+        "-s",
+        "misc",
+        "-p",
+        "low",
+        "--session-id",
+        "abc",
+        "--branch",
+        "a/b",
+        "--commit",
+        "1a2",
+    )
+    ctx("task", "add", "Two\n- [ ] lines #id:W-forged", "-s", "Mis")
+    text = re.sub(r"#(id:W-\w{6}|added:\S+)(?<!forged)", "#…", read(tasks))
+    assert (
+        "### Misc\n\n- [ ] First #… #priority:low #session:abc #branch:a/b #commit:1a2 #…\n\n- [ ] Wash"
+        in text
+    )
+    assert text.endswith("### Later\n\n### Mis\n\n- [ ] Two - [ ] lines \\#id:W-forged #… #…\n")
+    assert "not a priority" in ctx.refuses("task", "add", "x", "-p", "soon")
+
+
+@settings(max_examples=80)
+@given(
+    st.lists(
+        st.sampled_from(
+            ["#id:", "#id:W-1", "#in-progress", "`", "\\", " ", "\n", "x", "<!--", "```", "#a:b"]
+        ),
+        min_size=1,
+    )
+)
+def test_any_text_is_one_task_with_that_title(ctx, tasks, pieces):
+    write(tasks, PLAIN)
+    text = "T " + "".join(pieces)
+    added = ctx.json("task", "add", text)
+    assert (added["title"], added["status"]) == (" ".join(text.split()), "proposed")
+    assert len(listed(ctx)) == 3
+
+
+def test_faults_made_by_hand(ctx, tasks):
+    write(
+        tasks,
+        "- [ ] A #id:W-a\n  - After: W-b (a hint, with W-c in it)\n- [ ] B #id:W-b\n  - After: w-A\n"
+        "- [ ] C #id:W-c\n  - After: W-gone\n- [ ] D #id:W-d\n- [ ] E #id:W-d\n"
+        "- [ ] G #id:G-1\n  - [x] F\n",
+    )
+    assert (
+        ctx.codes()
+        == ctx.codes(tasks)
+        == ["blocks-cycle", "unknown-reference", "duplicate-id", "done-without-evidence"]
+    )
+    assert "blocks-cycle: W-a → W-b → W-a" in ctx.refuses("packet", "W-a")
+    assert "new #id" in ctx.refuses("packet", "W-d")
+    assert 'waits for "W-gone", which is unknown' in ctx("packet", "W-c").out
+    assert ctx("next").err.count("warning") == 3
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs SIGKILL")
+def test_archiving_can_be_finished_after_a_kill(ctx, tasks):
+    for step in count(1):
+        write(tasks, PLAIN)
+        for old in tasks.parent.glob("archive/*"):
+            old.unlink()
+        done = subprocess.run([*FAULTY, "kill", str(step), "task", "archive"], capture_output=True)
+        ctx("task", "archive")
+        [archive] = tasks.parent.glob("archive/*")
+        assert re.fullmatch(r"# Archived Tasks - [\d-]+\n\n\* \[X\] Mop #in-progress\n", read(archive))
+        assert read(tasks) == PLAIN.replace("* [X] Mop #in-progress\n", "")
+        if done.returncode == 77:
+            break
+
+
+def test_parallel_adds(ctx, tasks):
+    processes = [
+        subprocess.Popen([*CTX, "task", "add", f"New {n}"], stdout=subprocess.DEVNULL) for n in range(10)
+    ]
+    assert [process.wait() for process in processes] == [0] * 10
+    assert len(listed(ctx)) == 12
+
+
+@pytest.mark.parametrize("clash", [False, True])
+def test_two_branches_change_one_checklist(ctx, tasks, repo, clash):
+    ctx("setup", "git")
+    commit()
+    git("switch", "-qc", "theirs")
+    ctx("task", "add", "Theirs")
+    ctx("link", "Theirs", "blocks", "Wash up")
+    ctx("task", "set", "Wash up", "--surface", "sink.py")
+    commit()
+    git("switch", "-q", "main")
+    ctx("task", "add", "Ours", "-s", "New")
+    ctx("task", "set", "Wash up", "--surface" if clash else "--tags", "kitchen")
+    ctx("task", "complete", "Wash up")
+    commit()
+    assert git("merge", "theirs", check=False).returncode == clash
+    if not clash:
+        merged = {task["title"]: task for task in ctx.json("task", "list", "--all")["tasks"]}
+        both = merged["Wash up"]
+        assert (both["status"], both["surface"], both["tags"]) == ("done", ["sink.py"], ["kitchen"])
+        assert both["after"] == [merged["Theirs"]["id"]]
+        assert (merged["Theirs"]["section"], merged["Ours"]["section"]) == ("Misc", "New")
+
+
+def test_a_real_checklist(ctx, adopt):
+    tasks = adopt("folded") / "TASKS.md"
+    before = read(tasks)
+    pending = ctx.json("task", "list")["tasks"]
+    lines = before.split("\n")
+    assert [task["line"] for task in pending] == [
+        n for n, line in enumerate(lines, 1) if re.match(r" *[-*] \[ \]", line)
+    ]
+    assert not [task for task in pending if " #added:" in task["title"]]
+    ctx("task", "complete", "100")
+    line = lines[pending[99]["line"] - 1]
+    changes = [change for change in ndiff(lines, read(tasks).split("\n")) if change[0] in "+-"]
+    assert changes == [f"- {line}", f"+ {line.replace('[ ]', '[x]', 1)}"]
+
+
+def test_a_real_folded_learning_routes_by_a_path_that_it_mentions(ctx, adopt):
+    themes = sorted(adopt("folded").glob("learnings/*.md"))
+    path = next(found[1] for theme in themes if (found := re.search(r"`(\w+/[\w/]+\.go)`", read(theme))))
+    write(path, "package x\n")
+    id = ctx.json("task", "add", "Touch it", "--surface", path)["id"]
+    first = ctx.json("packet", id)["discoveries"][0]
+    assert path in first["anchors"][0]
+    assert first["anchors"][0].startswith("mention")
+    assert f"`{path}`" in ctx("show", first["id"]).out
