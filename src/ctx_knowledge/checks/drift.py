@@ -5,12 +5,13 @@ import shlex
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from ctx_knowledge.knowledge.anchors import mentions_in, normal_path, surfaces_of
+from ctx_knowledge.knowledge.anchors import mentions_in, surfaces_of
 from ctx_knowledge.knowledge.decay import Drift, Surfaces
 from ctx_knowledge.knowledge.entry import Entry
 from ctx_knowledge.knowledge.findings import Finding, at_entry
 from ctx_knowledge.knowledge.glossary import unknown_tags
 from ctx_knowledge.project.locate import Project
+from ctx_knowledge.project.patterns import normal_path
 from ctx_knowledge.work.board import Board
 from ctx_knowledge.work.invariants import at_item
 from ctx_knowledge.work.item import ID_PATTERN, references_in

@@ -4,9 +4,12 @@ from collections.abc import Iterator
 from datetime import date
 from typing import NamedTuple
 
+from ctx_knowledge.checks.documentation import documentation_findings
 from ctx_knowledge.knowledge.compose import check_parts
+from ctx_knowledge.knowledge.findings import refuse_any
 from ctx_knowledge.project.errors import CtxError
 from ctx_knowledge.project.locate import Project
+from ctx_knowledge.project.text import some_of
 from ctx_knowledge.recall.index import Index, Indexed, with_index
 from ctx_knowledge.work.actions import Changed, live_item, update_item
 from ctx_knowledge.work.archive import Archived, archive_items
@@ -43,6 +46,7 @@ def complete(project: Project, query: str, evidence: str = "") -> Changed:
         if board.goals[item] and not (evidence.strip() or item.texts("Evidence")):
             message = f"{item.id} serves {board.goals[item][0].id}, so it needs evidence"
             raise CtxError(message, "say what shows that it works with --evidence", item.path, item.line)
+        refuse_any(list(documentation_findings(project)))
 
     return update_item(
         project, query, {"Evidence": [evidence]} if evidence.strip() else {}, state="x", gate=gate
@@ -62,7 +66,7 @@ def consequences(changed: Changed) -> Iterator[str]:
     if freed := [
         other.id for other in after.live if after.is_ready(other) and other.id not in was_ready | {item.id}
     ]:
-        yield f"Now ready: {', '.join(freed[:10])}{', …' * (len(freed) > 10)}"
+        yield f"Now ready: {some_of(freed)}"
     for goal in after.goals[item]:
         if after.status(goal) == "verified" != before.status(before.find(goal.id)):
             yield (
@@ -145,5 +149,5 @@ def _check_open_task(board: Board, item: Item) -> None:
 
 def _check_finished(board: Board, goal: Item) -> None:
     if pending := [item.id for item in board.work[goal] if item.is_open]:
-        message = f"{goal.id} still has open work: {', '.join(pending[:10])}{', …' * (len(pending) > 10)}"
+        message = f"{goal.id} still has open work: {some_of(pending)}"
         raise CtxError(message, "complete or skip it first", goal.path, goal.line)

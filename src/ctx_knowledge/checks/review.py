@@ -5,6 +5,7 @@ from datetime import datetime
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
+from ctx_knowledge.checks.documentation import documentation_findings
 from ctx_knowledge.checks.drift import anchor_findings, drifted
 from ctx_knowledge.knowledge.corpus import entries_in, load_trees
 from ctx_knowledge.knowledge.decay import Drift
@@ -80,6 +81,7 @@ def review(
             )
     board = load_board(project)
     findings += [*anchor_findings(project, entries, board), *([] if roots else work_findings(board))]
+    findings += [] if roots else documentation_findings(project)
     if against:
         from ctx_knowledge.history.losses import lost_entries
 

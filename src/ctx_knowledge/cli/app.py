@@ -12,79 +12,10 @@ import typer
 from typer.core import TyperGroup, TyperOption
 
 from ctx_knowledge.cli.arguments import chosen_folder
+from ctx_knowledge.cli.commands import COMMANDS, GROUPS
 from ctx_knowledge.cli.output import Progress, warn
 from ctx_knowledge.project.errors import CtxError, place
 from ctx_knowledge.project.progress import reporter
-
-# A command is `module:function`. A group is its help line and its own commands.
-Table = Mapping[str, "str | tuple[str, Table]"]
-
-COMMANDS: Table = {
-    "init": "project:init",
-    "status": "project:status",
-    "learning": ("Record what was found out.", {"add": "add:learning"}),
-    "decision": ("Record what was chosen, and why.", {"add": "add:decision"}),
-    "convention": ("Record how things are done.", {"add": "add:convention"}),
-    "discovery": ("Record what finished work has shown.", {"add": "add:discovery"}),
-    "import": "importing:import_",
-    "edit": "entries:edit",
-    "remove": "entries:remove",
-    "restore": "entries:restore",
-    "supersede": "entries:supersede",
-    "search": "recall:search",
-    "list": "recall:list_",
-    "show": "recall:show",
-    "agent": "agent:agent",
-    "goal": ("Plan by goals.", {"add": "goals:add", "list": "goals:list_", "archive": "goals:archive"}),
-    "task": (
-        "Keep the checklist in TASKS.md.",
-        {
-            "add": "tasks:add",
-            "list": "tasks:list_",
-            "set": "tasks:set_",
-            "start": "tasks:start",
-            "complete": "tasks:complete",
-            "skip": "tasks:skip",
-            "reopen": "tasks:reopen",
-            "archive": "tasks:archive",
-        },
-    ),
-    "link": "planning:link",
-    "unlink": "planning:unlink",
-    "next": "planning:next_",
-    "critical-path": "planning:critical_path",
-    "packet": "packet:packet",
-    "distill": "goals:distill",
-    "triage": "planning:triage",
-    "anchor": "anchors:anchor",
-    "stale": "anchors:stale",
-    "revalidate": "anchors:revalidate",
-    "drift": "anchors:drift",
-    "index": "pages:index",
-    "digest": "digest:digest",
-    "disclosure": (
-        "Look inside a root, and move its entries by plan.",
-        {"inspect": "pages:inspect", "apply": "apply:apply", "repair": "repair:repair"},
-    ),
-    "theme": (
-        "Look after themes.",
-        {
-            "list": "themes:list_",
-            "rename": "themes:rename",
-            "gist": "themes:gist",
-            "merge": "themes:merge",
-            "move": "themes:move_",
-            "unfold": "themes:unfold",
-        },
-    ),
-    "relink": "themes:relink",
-    "fmt": "formatting:fmt",
-    "validate": "validate:validate",
-    "diff": "diff:diff",
-    "resolve": "merging:resolve",
-    "merge-driver": "merging:merge_driver",
-    "setup": ("Connect ctx to git or to an agent's client.", {"git": "setup:git"}),
-}
 
 
 def run(arguments: Sequence[str]) -> int:
@@ -107,7 +38,7 @@ def run(arguments: Sequence[str]) -> int:
 
 
 def command_tree() -> TyperGroup:
-    root = _group("ctx", "Keep a project's Markdown memory complete, and small enough to read.", COMMANDS)
+    root = _group("ctx", "Keep a project's Markdown memory complete, and small enough to read.", "")
     version = TyperOption(
         param_decls=["--version"],
         is_flag=True,
@@ -121,22 +52,25 @@ def command_tree() -> TyperGroup:
 
 
 class _LazyCommands(Mapping[str, Any]):
-    def __init__(self, table: Table) -> None:
-        self._table = table
+    def __init__(self, prefix: str) -> None:
+        self._prefix = prefix
+        self._names = dict.fromkeys(
+            line.removeprefix(prefix).split()[0] for line in COMMANDS if line.startswith(prefix)
+        )
 
     def __getitem__(self, name: str) -> Any:
-        target = self._table[name]
-        return _command(name, target) if isinstance(target, str) else _group(name, *target)
+        line = self._prefix + name
+        return _command(name, COMMANDS[line]) if line in COMMANDS else _group(name, GROUPS[line], f"{line} ")
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self._table)
+        return iter(self._names)
 
     def __len__(self) -> int:
-        return len(self._table)
+        return len(self._names)
 
 
-def _group(name: str, summary: str, table: Table) -> TyperGroup:
-    commands: Any = _LazyCommands(table)
+def _group(name: str, summary: str, prefix: str) -> TyperGroup:
+    commands: Any = _LazyCommands(prefix)
     return TyperGroup(
         name=name,
         commands=commands,

@@ -26,7 +26,7 @@ def packet(
     ] = _USUAL.depth,
     cone_max: Annotated[int, typer.Option(min=0, metavar="N", help="The most items each way.")] = _USUAL.most,
     limit: Annotated[
-        int, typer.Option(min=0, metavar="N", help="The most discoveries; 0 is all.")
+        int, typer.Option(min=0, metavar="N", help="The most discoveries, files and tests; 0 is all.")
     ] = _USUAL.discoveries,
     budget: Annotated[int | None, typer.Option(min=1, metavar="N", help="The most tokens to print.")] = None,
     form: Annotated[Literal["md", "json", "mermaid"], typer.Option("--format", help="The output.")] = "md",

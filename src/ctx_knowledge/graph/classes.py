@@ -7,12 +7,17 @@ _SUFFIXES = {
         c cc clj cljs cpp cs css cxx dart elm erl ex exs fs go groovy h hpp hs html java jl js jsx kt kts lua m mjs
         cjs ml mm php pl proto ps1 py pyi r rb rs sass scala scss sh bash sql svelte swift ts tsx mts cts vue zig zsh
     """,
-    "config": "bazel bzl cfg cmake conf env gradle hcl ini json jsonc lock mk mod nix properties sum tf tfvars toml xml yaml yml",
+    "config": """
+        bazel bzl cfg cmake conf env gradle hcl ini json jsonc lock mk mod nix properties sum tf tfvars toml xml
+        yaml yml
+    """,
     "doc": "adoc markdown md mdx org pdf rst tex txt",
     "data": "avro csv db geojson gif ico jpeg jpg jsonl ndjson npy parquet png sqlite svg tsv webp xlsx",
 }
 _BY_SUFFIX = {suffix: name for name, suffixes in _SUFFIXES.items() for suffix in suffixes.split()}
-_CONFIG_NAME = re.compile(r"(?i)\.[\w.-]+|(docker|make|just|gem|rake|proc|jenkins)file(\.\w+)?|cmakelists\.txt|requirements.*\.txt")
+_CONFIG_NAME = re.compile(
+    r"(?i)\.[\w.-]+|(docker|make|just|gem|rake|proc|jenkins)file(\.\w+)?|cmakelists\.txt|requirements.*\.txt"
+)
 _DOC_NAME = re.compile(r"(?i)readme|licen[cs]e|notice|authors|changelog|copying")
 _TEST_FOLDER = re.compile(r"(?i)(?:\A|/)(?:tests?|specs?|__tests__|e2e|[\w.]+\.tests)/")
 _DATA_FOLDER = re.compile(r"(?i)(?:\A|/)(?:data|testdata|fixtures?|__snapshots__)/")
@@ -24,7 +29,9 @@ def class_of(path: str) -> str:
     name = path.rpartition("/")[2]
     found = _BY_SUFFIX.get(suffix_of(path), "other")
     if found == "code":
-        return "test" if is_test_module(path) or name == "conftest.py" or _TEST_FOLDER.search(path) else "code"
+        return (
+            "test" if is_test_module(path) or name == "conftest.py" or _TEST_FOLDER.search(path) else "code"
+        )
     if _DATA_FOLDER.search(path) and found != "doc":
         return "data"
     return "config" if _CONFIG_NAME.fullmatch(name) else "doc" if _DOC_NAME.fullmatch(name) else found

@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 from ctx_knowledge.graph.classes import folder_of, is_test_module
 
-HALF_LIFE = 200
+# In commits: how fast a shared commit loses weight, and how fast a file stops being what people are working on.
+_HALF_LIFE, _COOLING = 200, 20
 # What each inference is worth, where 1 is a file that has been in every commit with this one.
-_IMPORT, _TEST_TWIN, _TWIN, _FOLDER = 0.06, 0.3, 0.05, 0.06
+_IMPORT, _TEST_TWIN, _TWIN, _FOLDER = 0.1, 0.3, 0.05, 0.12
 
 
 class Commit(NamedTuple):
@@ -44,11 +45,15 @@ def likely_partners(
     imports: Collection[str] = (),
 ) -> list[Likely]:
     """Best first. `commits` are those of `path`, and `activity` has each file that still exists."""
+
+    def heat(other: str) -> float:
+        return 1 + math.pow(0.5, activity[other].age / _COOLING)
+
     weights: dict[str, float] = defaultdict(float)
     together: dict[str, int] = defaultdict(int)
     total = 0.0
     for age, size, paths in commits:
-        recency = 0.5 ** (age / HALF_LIFE)
+        recency = 0.5 ** (age / _HALF_LIFE)
         total += recency / math.sqrt(size)
         for other in paths:
             weights[other] += recency / max(1, size - 1)
@@ -56,7 +61,9 @@ def likely_partners(
     layers: dict[str, dict[str, float]] = defaultdict(dict)
     for other in weights.keys() & activity.keys():
         # A file that is in most commits says little about any one of them.
-        layers[other]["git_cochange"] = weights[other] / max(total, 1e-12) * (1.02 - activity[other].share) ** 2
+        layers[other]["git_cochange"] = (
+            weights[other] / max(total, 1e-12) * (1.02 - activity[other].share) * heat(other)
+        )
     for other in imports:
         layers[other]["inferred_import"] = _IMPORT
     for other in twins:
@@ -64,8 +71,7 @@ def likely_partners(
         near = folder_of(other) == folder_of(path)
         layers[other]["inferred_twin"] = (_TEST_TWIN if tested else _TWIN) / (1 if near else len(twins))
     for other in neighbours:
-        lately = 0.5 ** (activity[other].age / HALF_LIFE)
-        layers[other]["inferred_folder"] = _FOLDER * (0.2 + lately) / math.sqrt(len(neighbours))
+        layers[other]["inferred_folder"] = _FOLDER * heat(other) / math.sqrt(len(neighbours))
     layers.pop(path, None)
     ranked = sorted(layers, key=lambda other: (-sum(layers[other].values()), other))
     return [Likely(other, layers[other], together[other]) for other in ranked]

@@ -5,6 +5,7 @@ import sqlite3
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
+GRAPH_NAME = "graph.sqlite"
 # In the order of their rank: what a run saw, what someone stated, and then what history and names suggest.
 LAYERS = (
     "observed_coverage",
@@ -25,7 +26,9 @@ CREATE TABLE artifacts (
 ) WITHOUT ROWID;
 CREATE INDEX artifacts_by_folder ON artifacts (folder);
 CREATE INDEX artifacts_by_subject ON artifacts (subject);
-CREATE TABLE symbols (path TEXT, name TEXT, kind TEXT, line INTEGER, PRIMARY KEY (path, line, name, kind)) WITHOUT ROWID;
+CREATE TABLE symbols (
+    path TEXT, name TEXT, kind TEXT, line INTEGER, PRIMARY KEY (path, line, name, kind)
+) WITHOUT ROWID;
 CREATE TABLE commits (number INTEGER PRIMARY KEY, size INTEGER);
 CREATE TABLE touches (path TEXT, number INTEGER, PRIMARY KEY (path, number)) WITHOUT ROWID;
 CREATE INDEX touches_by_commit ON touches (number);
@@ -62,12 +65,18 @@ def get_meta(database: sqlite3.Connection, key: str, default: Any = None) -> Any
 
 
 def set_meta(database: sqlite3.Connection, **values: object) -> None:
-    database.executemany("INSERT OR REPLACE INTO meta VALUES (?, ?)", ((k, json.dumps(v)) for k, v in values.items()))
+    database.executemany(
+        "INSERT OR REPLACE INTO meta VALUES (?, ?)", ((k, json.dumps(v)) for k, v in values.items())
+    )
 
 
-def replace_edges(database: sqlite3.Connection, edges: Iterable[Edge], where: str = "1", *values: object) -> None:
+def replace_edges(
+    database: sqlite3.Connection, edges: Iterable[Edge], where: str = "1", *values: object
+) -> None:
     """Make these the edges that fit `where`. Most are the same as before, and are left alone."""
     old = set(database.execute(f"SELECT * FROM edges WHERE {where}", values))
     new = set({edge[:3]: edge for edge in edges if edge.source != edge.target}.values())
-    database.executemany("DELETE FROM edges WHERE source = ? AND target = ? AND layer = ?", (e[:3] for e in old - new))
+    database.executemany(
+        "DELETE FROM edges WHERE source = ? AND target = ? AND layer = ?", (e[:3] for e in old - new)
+    )
     database.executemany("INSERT INTO edges VALUES (?, ?, ?, ?, ?, ?)", sorted(new - old))

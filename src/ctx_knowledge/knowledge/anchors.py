@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from fnmatch import fnmatchcase
 from typing import NamedTuple
 
 from ctx_knowledge.knowledge.entry import Entry
 from ctx_knowledge.markdown.escapes import escape
 from ctx_knowledge.project.errors import CtxError
+from ctx_knowledge.project.patterns import normal_path
 
 _CODE_SPAN = re.compile(r"(?<!`)`([^`\s]{3,200})`(?!`)")
 _PATH = re.compile(r"[\w.@+-]+(?:/[\w.@+\[\]-]+)*/?")
@@ -49,33 +49,5 @@ def tag_value(tags: Iterable[str]) -> str:
     return ", ".join(escape(tag) for tag in dict.fromkeys(map(normal_tag, tags)) if tag)
 
 
-def normal_path(path: str) -> str:
-    return re.sub(r"\A(?:\./)+|/+\Z", "", path.strip().replace("\\", "/")) or "."
-
-
 def normal_tag(tag: str) -> str:
     return " ".join(tag.lstrip("#").casefold().split())
-
-
-def is_glob(path: str) -> bool:
-    return "*" in path or "?" in path
-
-
-def covers(surface: str, path: str) -> bool:
-    """Whether `path` is the surface, is inside it, or fits its pattern."""
-    if surface in (path, ".") or path.startswith(f"{surface}/"):
-        return True
-    # Brackets are literal, as they are in many web frameworks' file names.
-    pattern = surface.replace("[", "[[]")
-    return is_glob(surface) and any(fnmatchcase(path, form) for form in (pattern, pattern.replace("**/", "")))
-
-
-def meets(first: str, second: str) -> bool:
-    """Whether two surfaces can name the same file. A pattern reaches into the folder that it starts with."""
-    if covers(first, second) or covers(second, first):
-        return True
-    for pattern, other in ((first, second), (second, first)):
-        folder, deep, _ = pattern.partition("**")
-        if deep and other.startswith(folder) and not _EXTENSION.search(other):
-            return True
-    return False

@@ -8,8 +8,8 @@ from hashlib import sha1
 from pathlib import Path
 from typing import NamedTuple
 
-from ctx_knowledge.knowledge.anchors import covers, is_glob, normal_path
 from ctx_knowledge.project.git import run_git, split_paths
+from ctx_knowledge.project.patterns import covers, is_glob, normal_path
 from ctx_knowledge.project.renames import Renames
 
 

@@ -21,6 +21,7 @@ ERRORS = (
     "unclosed-block",
     "ignored-by-git",
     "lost-entry",
+    "undocumented",
     "blocks-cycle",
     "unknown-reference",
 )

@@ -2,8 +2,9 @@
 
 from typing import NamedTuple
 
-from ctx_knowledge.knowledge.anchors import normal_path
+from ctx_knowledge.packet.files import Reach, reach_of
 from ctx_knowledge.project.locate import Project
+from ctx_knowledge.project.patterns import normal_path
 from ctx_knowledge.recall.index import with_index
 from ctx_knowledge.recall.routing import Routed, route
 from ctx_knowledge.work.board import Board
@@ -29,6 +30,7 @@ class Packet(NamedTuple):
     fragility: list[Fragility]
     discoveries: list[Routed]
     withheld: int
+    reach: Reach
     warnings: list[str]
     omitted: dict[str, int]
 
@@ -41,6 +43,7 @@ def build_packet(project: Project, board: Board, item: Item, bounds: Bounds) -> 
     (routed, withheld), gaps = with_index(
         project, lambda index: (route(index, surfaces, tags, ids), index.gaps)
     )
+    reach = reach_of(project, surfaces, bounds.discoveries)
     shown = routed[: bounds.discoveries or None]
     return Packet(
         board,
@@ -50,6 +53,7 @@ def build_packet(project: Project, board: Board, item: Item, bounds: Bounds) -> 
         [fragility_of(board, goal, item) for goal in board.goals[item]],
         shown,
         len(withheld),
+        reach,
         [*map(str, graph_errors(board)), *gaps],
-        {"discoveries": len(routed) - len(shown)},
+        {"discoveries": len(routed) - len(shown), **reach.omitted},
     )

@@ -34,6 +34,8 @@ def _lengths(packet: Packet) -> dict[str, int]:
     return {
         "warnings": len(packet.warnings),
         "discoveries": len(packet.discoveries),
+        "tests": len(packet.reach.tests),
+        "files": len(packet.reach.files),
         "backward cone": len(packet.cone.backward),
         "forward cone": len(packet.cone.forward),
     }
@@ -45,6 +47,9 @@ def _cut(packet: Packet, kept: dict[str, int]) -> Packet:
     return packet._replace(
         warnings=packet.warnings[: kept["warnings"]],
         discoveries=packet.discoveries[: kept["discoveries"]],
+        reach=packet.reach._replace(
+            files=packet.reach.files[: kept["files"]], tests=packet.reach.tests[: kept["tests"]]
+        ),
         cone=cone._replace(
             backward=[item for item in cone.backward if item in nearest],
             forward=cone.forward[: kept["forward cone"]],

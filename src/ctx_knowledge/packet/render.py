@@ -6,17 +6,21 @@ from collections.abc import Iterator
 
 from ctx_knowledge.packet.execution import Packet
 from ctx_knowledge.project.errors import counted
-from ctx_knowledge.project.text import clipped
+from ctx_knowledge.project.text import clipped, some_of
 from ctx_knowledge.work.fragility import Fragility
 from ctx_knowledge.work.item import Item
 
 _LONGEST_TITLE = 160
-_NAMED = 8
 
 
 def as_markdown(packet: Packet, with_cone: bool) -> str:
     lines = [*_item_lines(packet), *(_cone_lines(packet) if with_cone else ()), *_knowledge_lines(packet)]
-    notes = [f"warning: {warning}" for warning in packet.warnings]
+    for title, related in (
+        ("Files to read", packet.reach.files),
+        ("Tests that should go red", packet.reach.tests),
+    ):
+        lines += [f"\n## {title}", *(f"- {line.path} ({line.reason})" for line in related)] if related else []
+    notes = [*packet.reach.notes, *(f"warning: {warning}" for warning in packet.warnings)]
     if cut := [f"{name} {count:,}" for name, count in packet.omitted.items() if count]:
         notes.append(f"left out: {', '.join(cut)} (raise --budget or --limit)")
     if with_cone and packet.cone.truncated:
@@ -45,6 +49,9 @@ def as_dict(packet: Packet) -> dict[str, object]:
             }
             for found in packet.discoveries
         ],
+        "files": [line._asdict() for line in packet.reach.files],
+        "tests": [line._asdict() for line in packet.reach.tests],
+        "notes": packet.reach.notes,
         "withheld": packet.withheld,
         "truncated": packet.cone.truncated or any(n for name, n in packet.omitted.items() if "cone" in name),
         "omitted": sum(packet.omitted.values()),
@@ -96,7 +103,7 @@ def _item_lines(packet: Packet) -> Iterator[str]:
     yield f"- Status: {board.status(item)} ({item.place})"
     if item.is_open and not item.is_goal:
         obstacles = board.obstacles(item)
-        yield f"- Ready: no, it waits for {_some(obstacles)}" if obstacles else "- Ready: yes"
+        yield f"- Ready: no, it waits for {some_of(obstacles)}" if obstacles else "- Ready: yes"
     yield from (f"- Note: {note}" for note in _notes(packet))
     yield from (f"- Goal: {_line(packet, goal)}" for goal in board.goals[item])
     yield from (
@@ -106,7 +113,7 @@ def _item_lines(packet: Packet) -> Iterator[str]:
 
 def _notes(packet: Packet) -> list[str]:
     skipped = [blocker.id for blocker in packet.board.blockers[packet.item] if blocker.state == "-"]
-    return [f"cleared by being skipped, not done: {_some(skipped)}"] * bool(skipped)
+    return [f"cleared by being skipped, not done: {some_of(skipped)}"] * bool(skipped)
 
 
 def _cone_lines(packet: Packet) -> Iterator[str]:
@@ -118,7 +125,7 @@ def _cone_lines(packet: Packet) -> Iterator[str]:
     for found in packet.fragility:
         yield f"- {found.goal.id}: {fragility_text(found)}"
         if len(found.single_points) > 1:
-            yield f"  - cut off by losing any one of {_some(_ids(found.single_points))}"
+            yield f"  - cut off by losing any one of {some_of(_ids(found.single_points))}"
         elif found.cut:
             yield f"  - cut off by losing {' and '.join(_ids(found.cut))}"
 
@@ -138,7 +145,3 @@ def _line(packet: Packet, item: Item) -> str:
 
 def _ids(items: list[Item]) -> list[str]:
     return [item.id for item in items]
-
-
-def _some(names: list[str]) -> str:
-    return ", ".join(names[:_NAMED]) + (f" and {len(names) - _NAMED:,} more" if len(names) > _NAMED else "")

@@ -72,6 +72,11 @@ def project_above(folder: Path) -> Project | None:
     return project_at(top / CONTEXT_NAME) if top else None
 
 
+def project_or_repository(folder: Path) -> Project:
+    """For what needs no context folder: the project, else the repository, else the folder itself."""
+    return project_above(folder) or project_at((repository_top(folder) or folder) / CONTEXT_NAME)
+
+
 def project_around(file: Path, settings: Settings) -> Project:
     """The project that holds a file, or for a file that is in none, one made of its own folder."""
     project = project_above(file.parent)

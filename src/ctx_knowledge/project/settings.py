@@ -1,6 +1,7 @@
 """`.ctxrc`. Unknown keys are ignored, because the Go ctx shares the file."""
 
 import os
+import re
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from types import MappingProxyType
@@ -13,6 +14,16 @@ from ctx_knowledge.project.files import read_if_present
 SETTINGS_NAME = ".ctxrc"
 
 
+class Documented(NamedTuple):
+    """Names that `doc` must mention: `names`, and what `pattern` finds in the files of `source`, or their stems."""
+
+    doc: str
+    names: tuple[str, ...] = ()
+    source: str = ""
+    pattern: str = ""
+    mention: str = "{name}"
+
+
 class Settings(NamedTuple):
     entry_count_learnings: int = 30
     entry_count_decisions: int = 20
@@ -23,6 +34,8 @@ class Settings(NamedTuple):
     task_budget_pct: float = 0.4
     convention_budget_pct: float = 0.2
     placeholders: tuple[str, ...] = ()
+    source_roots: tuple[str, ...] = ()
+    documented: tuple[Documented, ...] = ()
     newest: str = "first"
     semantic: bool = False
     semantic_model: str = "Xenova/all-MiniLM-L6-v2"
@@ -51,7 +64,7 @@ def _read(key: str, value: object, name: str, path: Path | None, line: int | Non
     read, expected = _READERS.get(key, (_count, "a whole number, 0 or more"))
     try:
         return read(value)
-    except (ValueError, TypeError):
+    except (ValueError, TypeError, re.error):
         raise CtxError(f"bad value for `{name}`", f"give {expected}", path, line) from None
 
 
@@ -87,6 +100,20 @@ def _switch(value: object) -> bool:
     return ("false", "true", "no", "yes", "off", "on").index(_text(str(value)).lower()) % 2 == 1
 
 
+def _pairs(value: Any) -> tuple[Documented, ...]:
+    def pair(given: Any) -> Documented:
+        texts: dict[str, Any] = {
+            key: (_texts if key == "names" else _text)(text) for key, text in dict(given).items()
+        }
+        found = Documented(**texts)
+        re.compile(found.pattern)
+        if not (found.names or found.source) or Path(found.source).anchor:
+            raise ValueError
+        return found
+
+    return tuple(map(pair, value))
+
+
 def _files(value: object) -> dict[str, str]:
     if not isinstance(value, dict):
         raise TypeError
@@ -103,6 +130,11 @@ _READERS: dict[str, tuple[Callable[[object], object], str]] = {
     "placeholders": (_texts, "a list of phrases"),
     "semantic": (_switch, "`true` or `false`"),
     "semantic_model": (_text, "a model's name on the Hugging Face hub, or a folder"),
+    "source_roots": (_texts, "a list of folders"),
+    "documented": (
+        _pairs,
+        "a list, each with `doc` and either `names` or `source` and a regular expression `pattern`",
+    ),
     "newest": (_end, "`first` or `last`"),
     "files": (_files, "a map such as `decisions: docs/DECISIONS.md`"),
 }

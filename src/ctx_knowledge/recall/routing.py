@@ -4,7 +4,8 @@ from collections import defaultdict
 from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
-from ctx_knowledge.knowledge.anchors import covers, meets, normal_tag
+from ctx_knowledge.knowledge.anchors import normal_tag
+from ctx_knowledge.project.patterns import covers, meets
 from ctx_knowledge.recall.index import Index, Indexed
 
 

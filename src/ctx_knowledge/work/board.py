@@ -121,7 +121,11 @@ class Board:
         if goal not in self._needed_by:
             needed, queue = set(), list(self.work[goal])
             for later in queue:
-                queue += [earlier for earlier in self.blockers[later] if earlier not in needed and not earlier.is_goal]
+                queue += [
+                    earlier
+                    for earlier in self.blockers[later]
+                    if earlier not in needed and not earlier.is_goal
+                ]
                 needed.update(self.blockers[later])
             self._needed_by[goal] = needed
         return self.status(goal) != "verified" and item not in self._needed_by[goal]

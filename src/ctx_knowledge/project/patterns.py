@@ -1,0 +1,32 @@
+"""Surfaces: files, folders and globs, relative to the project's top."""
+
+import re
+from fnmatch import fnmatchcase
+
+
+def normal_path(path: str) -> str:
+    return re.sub(r"\A(?:\./)+|/+\Z", "", path.strip().replace("\\", "/")) or "."
+
+
+def is_glob(path: str) -> bool:
+    return "*" in path or "?" in path
+
+
+def covers(surface: str, path: str) -> bool:
+    """Whether `path` is the surface, is inside it, or fits its pattern."""
+    if surface in (path, ".") or path.startswith(f"{surface}/"):
+        return True
+    # Brackets are literal, as they are in many web frameworks' file names.
+    pattern = surface.replace("[", "[[]")
+    return is_glob(surface) and any(fnmatchcase(path, form) for form in (pattern, pattern.replace("**/", "")))
+
+
+def meets(first: str, second: str) -> bool:
+    """Whether two surfaces can name the same file. A pattern reaches into the folders under its `**`."""
+    if covers(first, second) or covers(second, first):
+        return True
+    for pattern, other in ((first, second), (second, first)):
+        folder, deep, _ = pattern.partition("**")
+        if deep and other.startswith(folder) and "." not in other.rpartition("/")[2]:
+            return True
+    return False
