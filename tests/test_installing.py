@@ -1,5 +1,6 @@
 """The product as users get it: built from this working tree, and installed outside it."""
 
+import os
 import shutil
 import subprocess
 import sys
@@ -7,6 +8,10 @@ import venv
 
 import pytest
 
+from ctx_knowledge.agents.clients import CLIENTS
+from ctx_knowledge.project.extras import EXTRAS
+from tests.agents.test_hooks import exercise_hooks
+from tests.agents.test_server import with_server
 from tests.support import TOP, A, commit, git, page, titles, write
 
 pytestmark = pytest.mark.slow
@@ -25,23 +30,55 @@ def source(tmp_path):
     return folder
 
 
-@pytest.mark.parametrize("way", ["wheel", "git"])
-def test_an_installed_copy_does_the_main_job(way, source, ferry, tmp_path):
-    target = f"git+{source.as_uri()}"
-    if way == "wheel":
-        subprocess.run(
-            [sys.executable, "-m", "pip", "wheel", "-q", "--no-deps", "-w", tmp_path, source], check=True
+@pytest.fixture
+def install(source, tmp_path, monkeypatch):
+    """Install into a new environment, and put that first on the PATH."""
+
+    def run(way, extras):
+        url = source.as_uri().replace("file://", "git+file://localhost")
+        if way == "wheel":
+            subprocess.run(
+                [sys.executable, "-m", "pip", "wheel", "-q", "--no-deps", "-w", tmp_path, source], check=True
+            )
+            url = next(tmp_path.glob("*.whl")).as_uri()
+        venv.create(tmp_path / "env")
+        pip = [sys.executable, "-m", "pip", "--python", tmp_path / "env"]
+        subprocess.run([*pip, "install", "-q", "--no-compile", f"ctx-knowledge{extras} @ {url}"], check=True)
+        monkeypatch.setenv(
+            "PATH", str(tmp_path / "env" / ("Scripts" if os.name == "nt" else "bin")), prepend=os.pathsep
         )
-        [target] = tmp_path.glob("*.whl")
-    venv.create(tmp_path / "env")
-    scripts = tmp_path / "env" / ("Scripts" if sys.platform == "win32" else "bin")
-    pip = [sys.executable, "-m", "pip", "--python", tmp_path / "env"]
-    subprocess.run([*pip, "install", "-q", "--no-compile", target], check=True)
-    (ferry / "TASKS.md").unlink()
-    for command in ("init", "digest --apply --yes", "validate --strict"):
-        subprocess.run([scripts / "ctx", *command.split()], check=True)
+
+    return run
+
+
+def do_the_main_job(ferry):
+    (ferry / "CONSTITUTION.md").unlink()
+    for command in ("init", "digest --apply --yes", "validate --strict", "search refund", "view", "fmt"):
+        subprocess.run(["ctx", *command.split()], check=True)
     assert titles(ferry / "LEARNINGS.md") == []
-    assert list((tmp_path / "env").rglob("ctx_knowledge/skills/ctx-digest/SKILL.md"))
+
+
+def test_a_wheel_runs_the_hooks_and_the_main_job(install, ferry, here):
+    install("wheel", "")
+    for client in CLIENTS:
+        exercise_hooks(client, here)
+    assert (here / ".claude/skills/ctx-digest/SKILL.md").exists()
+    do_the_main_job(ferry)
+
+
+@pytest.mark.parametrize("way", ["wheel", "git"])
+def test_every_extra(install, ferry, here, way):
+    install(way, f"[{','.join(EXTRAS)}]")
+    write(".ctxrc", "semantic: true\n")
+    write("main.go", "package main\nfunc Run() {}\n")
+    do_the_main_job(ferry)
+    subprocess.run(["ctx", "doctor"], check=True)
+
+    async def scene(_, call):
+        await call("graph", command="build")
+        assert "Run:2" in await call("graph", command="show", path="main.go")
+
+    with_server(here, scene, [shutil.which("ctx")])
 
 
 def test_pre_commit_rejects_a_planted_duplicate(source, repo, root, tmp_path, monkeypatch):

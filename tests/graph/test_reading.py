@@ -35,6 +35,7 @@ def test_a_wide_layer_buries_no_other(ctx, change, related):
     ctx("learning", "add", "Mind the gap", *PARTS, "--surface", "src/a.py")
     commit()
     ctx("graph", "build")
+    assert ctx.json("graph", "build")["read"] == 0
     lines = related("src/a.py", "--limit", "4")
     assert [line["layer"] for line in lines.values()] == [
         "declared_crosscutting",

@@ -1,8 +1,10 @@
 """Changes to files that belong to the user, made so that they can be repeated and taken back."""
 
+import json
 import re
 from collections.abc import Callable, Mapping
 from pathlib import Path
+from typing import Any
 
 from ctx_knowledge.markdown.splice import blank_line, line_ending, with_ending
 from ctx_knowledge.project.errors import CtxError
@@ -49,5 +51,33 @@ def marked_block(path: Path, begin: str, end: str, content: str | None) -> Chang
         if not block and before.endswith(ending * 2):
             before = before.removesuffix(ending)
         return before + block + after or None
+
+    return change
+
+
+def json_change(path: Path, edit: Callable[[dict[str, Any]], None]) -> Change:
+    """Edit a JSON object in place, keeping its order, indentation and line ending. An emptied file is removed."""
+
+    def change(text: str | None) -> str | None:
+        source = (text or "").removeprefix(BOM).strip() or "{}"
+        try:
+            settings = json.loads(source)
+            if not isinstance(settings, dict):
+                raise CtxError("this is not a JSON object", "mend it, then run this again")
+            edit(settings)
+        except json.JSONDecodeError as error:
+            remedy = "mend it; ctx cannot keep comments or trailing commas"
+            raise CtxError(f"not JSON: {error.msg}", remedy, path, error.lineno) from None
+        except CtxError as error:
+            raise CtxError(error.message, error.remedy, path) from None
+        if settings == json.loads(source):
+            return text
+        indent = re.search(r"\n([ \t]+)", source)
+        written = json.dumps(settings, indent=indent[1] if indent else 2, ensure_ascii=False) + "\n"
+        return (
+            BOM * (text or "").startswith(BOM) + with_ending(written, line_ending(source))
+            if settings
+            else None
+        )
 
     return change

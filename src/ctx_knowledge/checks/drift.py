@@ -11,7 +11,6 @@ from ctx_knowledge.knowledge.entry import Entry
 from ctx_knowledge.knowledge.findings import Finding, at_entry
 from ctx_knowledge.knowledge.glossary import unknown_tags
 from ctx_knowledge.project.locate import Project
-from ctx_knowledge.project.patterns import normal_path
 from ctx_knowledge.work.board import Board
 from ctx_knowledge.work.invariants import at_item
 from ctx_knowledge.work.item import ID_PATTERN, references_in
@@ -53,7 +52,7 @@ def drifted(
     yield from _anchors(files, entries, changes=True)
     for item in (item for item in board.live if item.is_open):
         # A task's surface may be a file that it has yet to make.
-        for drift in files.drift(map(normal_path, item.values("Surface"))):
+        for drift in files.drift(item.surfaces):
             if drift.new_path:
                 remedy = f"run `ctx task set {item.id} --surface {shlex.quote(drift.new_path)}`"
                 yield Drifted(

@@ -28,6 +28,33 @@ class Worksheet(NamedTuple):
     def is_met(self) -> bool:
         return bool(self.discoveries or self.goal.texts("Distilled"))
 
+    def lines(self, board: Board) -> Iterator[str]:
+        goal = self.goal
+        yield f"distillation worksheet for {goal.id} ({goal.title})"
+        if self.is_met:
+            yield f"archive precondition: met; `ctx goal archive {goal.id}` can follow once all its work is closed"
+        else:
+            yield f"archive precondition: not met; `ctx goal archive {goal.id}` needs a discovery or an attestation"
+        yield from (f"attested: {text}" for text in goal.texts("Distilled"))
+        for item in board.work[goal]:
+            yield f"- {item.id} {board.status(item)} {item.title}"
+            yield from (
+                f"  - {field.name}: {field.value}"
+                for field in item.fields
+                if field.name not in ("Goal", "After")
+            )
+        for entry in self.entries:
+            need = (
+                ""
+                if entry in self.discoveries
+                else f" (no discovery until `ctx anchor {entry.id}` gives it an anchor)"
+            )
+            yield f"recorded: {entry.id} {entry.title}{need}"
+        source = next((item.id for item in board.work[goal] if item.state == "x"), goal.id)
+        yield f'what should the next task here know? `ctx discovery add "One sentence" --from {source} --surface PATH`'
+        if not self.is_met:
+            yield f"nothing worth distilling? `ctx distill {goal.id} --null`"
+
 
 def start(project: Project, query: str, *, force: bool = False) -> Changed:
     def gate(board: Board, item: Item) -> None:

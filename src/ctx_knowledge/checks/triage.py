@@ -24,6 +24,9 @@ class Concern(NamedTuple):
     message: str
     action: str
 
+    def __str__(self) -> str:
+        return f"{self.type}: {self.id} {self.message}; {self.action}"
+
 
 def triage(project: Project) -> list[Concern]:
     """The most pressing kinds first."""

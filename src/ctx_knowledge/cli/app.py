@@ -14,7 +14,7 @@ from typer.core import TyperGroup, TyperOption
 from ctx_knowledge.cli.arguments import chosen_folder
 from ctx_knowledge.cli.commands import COMMANDS, GROUPS
 from ctx_knowledge.cli.output import Progress, warn
-from ctx_knowledge.project.errors import CtxError, place
+from ctx_knowledge.project.errors import CtxError, as_refusal
 from ctx_knowledge.project.progress import reporter
 
 
@@ -26,18 +26,18 @@ def run(arguments: Sequence[str]) -> int:
     chosen_folder.set(None)
     reporter.set(Progress())
     try:
-        command_tree().main(arguments, prog_name="ctx")
+        command_tree(completion=not arguments or arguments[0].startswith("-")).main(
+            arguments, prog_name="ctx"
+        )
     except SystemExit as exit:
         return int(exit.code or 0)
-    except CtxError as error:
-        warn(f"ctx: {error}")
-    except OSError as error:
-        where = f"{place(Path(error.filename))}: " if isinstance(error.filename, str) else ""
-        warn(f"ctx: {where}{error.strerror or error}; mend that, then run this again")
+    except (CtxError, OSError) as error:
+        warn(f"ctx: {as_refusal(error)}")
     return 1
 
 
-def command_tree() -> TyperGroup:
+def command_tree(*, completion: bool = True) -> TyperGroup:
+    """Completion costs an import, so a line that starts with a command does without."""
     root = _group("ctx", "Keep a project's Markdown memory complete, and small enough to read.", "")
     version = TyperOption(
         param_decls=["--version"],
@@ -48,6 +48,7 @@ def command_tree() -> TyperGroup:
         help="Show the version and exit.",
     )
     root.params += [_dir_option(hidden=False), version]
+    root.params += typer.main.get_install_completion_arguments() if completion else ()
     return root
 
 

@@ -82,6 +82,10 @@ def project() -> Project:
     return find_project(chosen_folder.get())
 
 
+def project_if_any() -> Project | None:
+    return project() if named_context(chosen_folder.get()) else project_above(Path.cwd())
+
+
 def project_roots() -> list[Root]:
     here = project()
     if roots := roots_of(here):
@@ -105,9 +109,8 @@ def project_paths(here: Project, paths: list[str] | None) -> list[str]:
 
 def existing(path: Path) -> Path:
     """The file at `path`, or else the project's file of that name: `LEARNINGS.md` works from anywhere."""
-    if path.is_file() or not (named_context(chosen_folder.get()) or project_above(Path.cwd())):
+    if path.is_file() or not (here := project_if_any()):
         return path
-    here = project()
     kind = kind_called(str(path))
     candidates = [here.file(kind.file_name if kind else str(path)), here.top / path]
     return next((candidate for candidate in candidates if candidate.is_file()), path)

@@ -1,6 +1,5 @@
 """`ctx goal …` and `ctx distill`."""
 
-from collections.abc import Iterator
 from typing import Annotated
 
 import typer
@@ -10,7 +9,7 @@ from ctx_knowledge.cli import drafts, items
 from ctx_knowledge.cli.arguments import DryRun, ItemId, Json, Reason, Tags, project
 from ctx_knowledge.cli.output import say_all, say_json
 from ctx_knowledge.work.actions import NewItem, add_item
-from ctx_knowledge.work.board import Board, load_board
+from ctx_knowledge.work.board import load_board
 
 
 def add(
@@ -82,30 +81,4 @@ def distill(
             {"goal": board.details(sheet.goal), "met": sheet.is_met, "work": work, "discoveries": discoveries}
         )
     else:
-        say_all(_worksheet_lines(board, sheet))
-
-
-def _worksheet_lines(board: Board, sheet: gates.Worksheet) -> Iterator[str]:
-    goal = sheet.goal
-    yield f"distillation worksheet for {goal.id} ({goal.title})"
-    if sheet.is_met:
-        yield f"archive precondition: met; `ctx goal archive {goal.id}` can follow once all its work is closed"
-    else:
-        yield f"archive precondition: not met; `ctx goal archive {goal.id}` needs a discovery or an attestation"
-    yield from (f"attested: {text}" for text in goal.texts("Distilled"))
-    for item in board.work[goal]:
-        yield f"- {item.id} {board.status(item)} {item.title}"
-        yield from (
-            f"  - {field.name}: {field.value}" for field in item.fields if field.name not in ("Goal", "After")
-        )
-    for entry in sheet.entries:
-        need = (
-            ""
-            if entry in sheet.discoveries
-            else f" (no discovery until `ctx anchor {entry.id}` gives it an anchor)"
-        )
-        yield f"recorded: {entry.id} {entry.title}{need}"
-    source = next((item.id for item in board.work[goal] if item.state == "x"), goal.id)
-    yield f'what should the next task here know? `ctx discovery add "One sentence" --from {source} --surface PATH`'
-    if not sheet.is_met:
-        yield f"nothing worth distilling? `ctx distill {goal.id} --null`"
+        say_all(sheet.lines(board))

@@ -6,14 +6,14 @@ from typing import Annotated, Any
 
 import typer
 
-from ctx_knowledge.cli.arguments import Json, Limit, chosen_folder
+from ctx_knowledge.cli.arguments import Json, Limit, project_if_any
 from ctx_knowledge.cli.output import say, say_all, say_json, warn
 from ctx_knowledge.graph.affected import select_tests
 from ctx_knowledge.graph.reading import Graph, NoGraph, with_graph
 from ctx_knowledge.packet.files import Answer, about_file
 from ctx_knowledge.project.errors import counted, place
 from ctx_knowledge.project.extras import has_extra, how_to_install
-from ctx_knowledge.project.locate import Project, find_project, named_context, project_or_repository
+from ctx_knowledge.project.locate import Project, project_or_repository
 from ctx_knowledge.project.text import some_of
 
 FilePath = Annotated[str, typer.Argument(metavar="PATH", help="A file of the project.", show_default=False)]
@@ -21,11 +21,7 @@ FilePath = Annotated[str, typer.Argument(metavar="PATH", help="A file of the pro
 
 def graph_project() -> Project:
     """The graph needs no context folder."""
-    return (
-        find_project(chosen_folder.get())
-        if named_context(chosen_folder.get())
-        else project_or_repository(Path.cwd())
-    )
+    return project_if_any() or project_or_repository(Path.cwd())
 
 
 def build(as_json: Json = False) -> None:
@@ -51,7 +47,7 @@ def status(as_json: Json = False) -> None:
       ctx graph status
     """
     try:
-        report = with_graph(graph_project(), lambda g: g.status() | {"stale": g.stale(), "notes": g.notes()})
+        report = with_graph(graph_project(), Graph.report)
     except NoGraph as error:
         report = {"built": None, "artifacts": 0, "stale": [], "notes": [str(error)]}
     if as_json:

@@ -63,14 +63,11 @@ def report_items(board: Board, items: list[Item], limit: int, as_json: bool, key
             {key: list(map(board.details, shown)), "omitted": len(items) - len(shown), "warnings": warnings}
         )
         return
-    say_all([item_line(board, item, numbered=key == "tasks") for item in shown] or [empty])
+    # `task complete` takes these numbers, which mean something only in the order of the file.
+    marks = {item: f"{number}." for item, number in board.numbers.items() if key == "tasks"}
+    say_all([f"{marks.get(item, '-')} {board.line(item)}" for item in shown] or [empty])
     if len(items) > len(shown):
         say(f"{len(items) - len(shown):,} more; raise --limit")
-
-
-def item_line(board: Board, item: Item, numbered: bool) -> str:
-    number = f"{board.numbers[item]}." if numbered and item in board.numbers else "-"
-    return f"{number} {item.id} {board.status(item)} {clipped(item.title, _LONGEST_TITLE)}"
 
 
 def report_archived(done: Archived, owing: Iterable[Item], dry_run: bool, as_json: bool) -> None:

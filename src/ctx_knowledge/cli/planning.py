@@ -83,9 +83,6 @@ def triage(limit: Limit = 30, as_json: Json = False) -> None:
             {"concerns": [concern._asdict() for concern in shown], "omitted": len(concerns) - len(shown)}
         )
         return
-    say_all(
-        [f"{type}: {id} {message}; {action}" for type, id, message, action in shown]
-        or ["Nothing needs attention"]
-    )
+    say_all(shown or ["Nothing needs attention"])
     if len(concerns) > len(shown):
         say(f"{len(concerns) - len(shown):,} more; raise --limit")

@@ -37,7 +37,7 @@ def update_claims(database: sqlite3.Connection, project: Project, paths: list[st
         if len(files := expanded(surfaces, paths)) > 1:
             database.executemany(
                 "INSERT OR IGNORE INTO claims VALUES (?, ?, ?, ?)",
-                ((p, layer, owner, len(files)) for p in files),
+                ((layer, owner, p, len(files)) for p in files),
             )
         for pair in combinations(files, 2) if len(files) <= _LARGEST_FOR_EDGES else ():
             old = edges.get((*pair, layer))

@@ -74,7 +74,10 @@ class Graph:
     def definitions_in(self, path: str) -> list[Symbol] | None:
         """`None` where nothing could read them, which is not the same as there being none."""
         symbols = list(
-            map(Symbol._make, self.rows("SELECT * FROM symbols WHERE path = ? AND kind != 'call'", path))
+            map(
+                Symbol._make,
+                self.rows("SELECT * FROM symbols WHERE path = ? AND kind != 'call' ORDER BY line", path),
+            )
         )
         return (
             symbols
@@ -86,7 +89,12 @@ class Graph:
         """The definitions of a name, and the calls of anything that is spelt like it."""
         last = name.rpartition(".")[2]
         found = list(
-            map(Symbol._make, self.rows("SELECT * FROM symbols WHERE substr(name, -?) = ?", len(last), last))
+            map(
+                Symbol._make,
+                self.rows(
+                    "SELECT * FROM symbols WHERE substr(name, -?) = ? ORDER BY path, line", len(last), last
+                ),
+            )
         )
         defined = [
             symbol for symbol in found if symbol.kind != "call" and f".{symbol.name}".endswith(f".{last}")
@@ -110,6 +118,9 @@ class Graph:
             "symbols": self.column("SELECT count(*) FROM symbols WHERE kind != 'call'")[0],
             **self.unread(),
         }
+
+    def report(self) -> dict[str, Any]:
+        return self.status() | {"stale": self.stale(), "notes": self.notes()}
 
 
 def with_graph(project: Project, use: Callable[[Graph], Result]) -> Result:

@@ -18,6 +18,7 @@ LAYERS = (
     "inferred_twin",
     "inferred_folder",
 )
+# Key columns come first, in order: otherwise SQLite 3.40 reports a sound table as damaged.
 SCHEMA = f"""
 CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT);
 CREATE TABLE artifacts (
@@ -27,12 +28,12 @@ CREATE TABLE artifacts (
 CREATE INDEX artifacts_by_folder ON artifacts (folder);
 CREATE INDEX artifacts_by_subject ON artifacts (subject);
 CREATE TABLE symbols (
-    path TEXT, name TEXT, kind TEXT, line INTEGER, PRIMARY KEY (path, line, name, kind)
+    path TEXT, name TEXT, kind TEXT, line INTEGER, PRIMARY KEY (path, name, kind, line)
 ) WITHOUT ROWID;
 CREATE TABLE commits (number INTEGER PRIMARY KEY, size INTEGER);
 CREATE TABLE touches (path TEXT, number INTEGER, PRIMARY KEY (path, number)) WITHOUT ROWID;
 CREATE INDEX touches_by_commit ON touches (number);
-CREATE TABLE claims (path TEXT, layer TEXT, owner TEXT, size INTEGER, PRIMARY KEY (layer, owner, path)) WITHOUT ROWID;
+CREATE TABLE claims (layer TEXT, owner TEXT, path TEXT, size INTEGER, PRIMARY KEY (layer, owner, path)) WITHOUT ROWID;
 CREATE INDEX claims_by_path ON claims (path);
 CREATE TABLE edges (
     source TEXT NOT NULL,

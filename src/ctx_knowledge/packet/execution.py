@@ -1,12 +1,12 @@
 """The execution packet: what must exist first, what will feel the change, and what is already known."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from ctx_knowledge.packet.files import Reach, reach_of
 from ctx_knowledge.project.locate import Project
-from ctx_knowledge.project.patterns import normal_path
-from ctx_knowledge.recall.index import with_index
-from ctx_knowledge.recall.routing import Routed, route
+from ctx_knowledge.recall.index import Index, with_index
+from ctx_knowledge.recall.routing import Routed, Routing, route
 from ctx_knowledge.work.board import Board
 from ctx_knowledge.work.fragility import Fragility, fragility_of
 from ctx_knowledge.work.invariants import graph_errors
@@ -37,13 +37,10 @@ class Packet(NamedTuple):
 
 def build_packet(project: Project, board: Board, item: Item, bounds: Bounds) -> Packet:
     cone = cone_of(board, item, bounds.depth, bounds.most)
-    past = [item, *cone.backward]
-    surfaces = [normal_path(path) for path in item.values("Surface")]
-    tags, ids = [tag for member in past for tag in member.values("Tags")], [member.id for member in past]
     (routed, withheld), gaps = with_index(
-        project, lambda index: (route(index, surfaces, tags, ids), index.gaps)
+        project, lambda index: (routing_for(index, item, cone.backward), index.gaps)
     )
-    reach = reach_of(project, surfaces, bounds.discoveries)
+    reach = reach_of(project, item.surfaces, bounds.discoveries)
     shown = routed[: bounds.discoveries or None]
     return Packet(
         board,
@@ -57,3 +54,8 @@ def build_packet(project: Project, board: Board, item: Item, bounds: Bounds) -> 
         [*map(str, graph_errors(board)), *gaps],
         {"discoveries": len(routed) - len(shown), **reach.omitted},
     )
+
+
+def routing_for(index: Index, item: Item, past: Sequence[Item]) -> Routing:
+    tags = [tag for member in (item, *past) for tag in member.values("Tags")]
+    return route(index, item.surfaces, tags, [member.id for member in (item, *past)])

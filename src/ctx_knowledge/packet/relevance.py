@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator, Sequence
 
-from ctx_knowledge.project.patterns import normal_path
+from ctx_knowledge.packet.execution import routing_for
 from ctx_knowledge.recall.index import Index, Indexed
 from ctx_knowledge.recall.routing import route
 from ctx_knowledge.recall.search import ranked_rows, scores_for
@@ -46,9 +46,7 @@ def _for_tasks(index: Index, tasks: Sequence[Item]) -> Iterator[tuple[int, str]]
     found = []
     for task in tasks:
         if task.fields:
-            routing = route(
-                index, list(map(normal_path, task.values("Surface"))), task.values("Tags"), [task.id]
-            )
+            routing = routing_for(index, task, ())
             for rank, routed in enumerate(routing.routed[:_ENTRIES_A_TASK]):
                 found.append((rank, -float("inf"), routed.entry.row, f"for {task.id}, {routed.reasons[0]}"))
         rare = sorted(

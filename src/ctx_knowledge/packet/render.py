@@ -105,7 +105,7 @@ def _item_lines(packet: Packet) -> Iterator[str]:
         obstacles = board.obstacles(item)
         yield f"- Ready: no, it waits for {some_of(obstacles)}" if obstacles else "- Ready: yes"
     yield from (f"- Note: {note}" for note in _notes(packet))
-    yield from (f"- Goal: {_line(packet, goal)}" for goal in board.goals[item])
+    yield from (f"- Goal: {packet.board.line(goal)}" for goal in board.goals[item])
     yield from (
         f"- {field.name}: {field.value}" for field in item.fields if field.name not in ("Goal", "After")
     )
@@ -118,9 +118,9 @@ def _notes(packet: Packet) -> list[str]:
 
 def _cone_lines(packet: Packet) -> Iterator[str]:
     yield "\n## Contraction order"
-    yield from (f"{number}. {_line(packet, item)}" for number, item in enumerate(packet.cone.backward, 1))
+    yield from (f"{number}. {packet.board.line(item)}" for number, item in enumerate(packet.cone.backward, 1))
     yield "\n## Forward cone (impact)"
-    yield from (f"- {_line(packet, item)}" for item in packet.cone.forward)
+    yield from (f"- {packet.board.line(item)}" for item in packet.cone.forward)
     yield "\n## Fragility"
     for found in packet.fragility:
         yield f"- {found.goal.id}: {fragility_text(found)}"
@@ -137,10 +137,6 @@ def _knowledge_lines(packet: Packet) -> Iterator[str]:
         yield from (f"  - warning: {warning}" for warning in found.warnings)
     if packet.withheld:
         yield f"\n> {counted(packet.withheld, 'entry')} withheld as stale; `ctx triage` says which"
-
-
-def _line(packet: Packet, item: Item) -> str:
-    return f"{item.id} {packet.board.status(item)} {clipped(item.title, _LONGEST_TITLE)}"
 
 
 def _ids(items: list[Item]) -> list[str]:

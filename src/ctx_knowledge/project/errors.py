@@ -19,6 +19,13 @@ class CtxError(Exception):
         return f"{where}{self.message}; {self.remedy}"
 
 
+def as_refusal(error: CtxError | OSError) -> CtxError:
+    if isinstance(error, CtxError):
+        return error
+    path = Path(error.filename) if isinstance(error.filename, str) else None
+    return CtxError(str(error.strerror or error), "mend that, then run this again", path)
+
+
 def place(path: Path, line: int | None = None, *, start: Path | None = None) -> str:
     """`path:line`, relative to the working folder so that editors and agents can follow it."""
     try:

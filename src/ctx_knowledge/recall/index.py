@@ -76,6 +76,7 @@ class IndexedTheme(NamedTuple):
 class Index:
     def __init__(self, project: Project, database: sqlite3.Connection) -> None:
         self.project, self.database = project, database
+        self._anchors: dict[str, list[tuple[str, int]]] = {}
         self.roots = roots_of(project)
         self._pages = {str(path): root for root in self.roots for path in (root.path, *theme_files(root)[0])}
 
@@ -98,7 +99,11 @@ class Index:
         )
 
     def anchors(self, sort: str) -> list[tuple[str, int]]:
-        return self.database.execute("SELECT value, row FROM anchors WHERE sort = ?", [sort]).fetchall()
+        if sort not in self._anchors:
+            self._anchors[sort] = self.database.execute(
+                "SELECT value, row FROM anchors WHERE sort = ?", [sort]
+            ).fetchall()
+        return self._anchors[sort]
 
     def anchors_of(self, entry: Indexed, sort: str) -> list[str]:
         found = self.database.execute(

@@ -69,6 +69,9 @@ class Board:
     def describe(self, item: Item) -> dict[str, object]:
         return {"id": item.id, "status": self.status(item), "title": item.title}
 
+    def line(self, item: Item) -> str:
+        return f"{item.id} {self.status(item)} {clipped(item.title, 160)}"
+
     def details(self, item: Item) -> dict[str, object]:
         lists = {name.lower(): item.values(name) for name in ("Surface", "Scope", "Tags")}
         texts = {name.lower(): item.texts(name) for name in ("Accept", "Evidence")}

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from ctx_knowledge.markdown.fields import Field, split_values
 from ctx_knowledge.project.errors import place
+from ctx_knowledge.project.patterns import normal_path
 
 FIELD_NAMES = frozenset(
     ("Goal", "After", "Surface", "Scope", "Tags", "Accept", "Evidence", "Skipped", "Area", "Distilled")
@@ -59,6 +60,10 @@ class Item:
     def urgency(self) -> int:
         """Lower is sooner."""
         return {"high": 0, "low": 2}.get(self.labels.get("priority", "").lower(), 1)
+
+    @property
+    def surfaces(self) -> list[str]:
+        return [normal_path(path) for path in self.values("Surface")]
 
     def texts(self, name: str) -> list[str]:
         return [item.value for item in self.fields if item.name == name and item.value]

@@ -1,6 +1,7 @@
 """Walks over `blocks` edges. None of them recurses, so a chain may be any length."""
 
 import heapq
+import math
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
@@ -22,23 +23,30 @@ class Cone(NamedTuple):
 
 
 def cone_of(board: Board, item: Item, depth: int, most: int) -> Cone:
-    ancestors, descendants = hops_from(item, board.blockers), hops_from(item, board.blocked)
-    order = ordered(board, {item, *ancestors})
-
-    def nearest(hops: dict[Item, int]) -> list[Item]:
-        within = (other for other, hop in hops.items() if hop <= depth)
-        return sorted(within, key=lambda other: (hops[other], board.position[other]))[:most]
-
-    behind, ahead = set(nearest(ancestors)), nearest(descendants)
-    truncated = len(behind) < len(ancestors) or len(ahead) < len(descendants)
-    return Cone([other for other in order if other in behind], ahead, ancestors | descendants, truncated)
+    order = ordered(board, {item, *hops_from(item, board.blockers)})
+    behind, more_behind = within_reach(board, item, board.blockers, depth, most)
+    ahead, more_ahead = within_reach(board, item, board.blocked, depth, most)
+    return Cone(
+        [other for other in order if other in behind], list(ahead), behind | ahead, more_behind or more_ahead
+    )
 
 
-def hops_from(start: Item, edges: Edges) -> dict[Item, int]:
-    """Everything that can be reached from `start`, nearest first, without `start` itself."""
+def within_reach(
+    board: Board, item: Item, edges: Edges, depth: int, most: int
+) -> tuple[dict[Item, int], bool]:
+    """The nearest items one way, by hop and then by place in the file, and whether there are more."""
+    hops = hops_from(item, edges, depth + 1)
+    within = sorted(
+        (other for other in hops if hops[other] <= depth), key=lambda o: (hops[o], board.position[o])
+    )
+    return {other: hops[other] for other in within[:most]}, len(within[:most]) < len(hops)
+
+
+def hops_from(start: Item, edges: Edges, depth: float = math.inf) -> dict[Item, int]:
+    """What can be reached from `start`, nearest first, without `start` itself."""
     hops, queue = {start: 0}, [start]
     for item in queue:
-        for other in edges[item]:
+        for other in edges[item] if hops[item] < depth else ():
             if other not in hops:
                 hops[other] = hops[item] + 1
                 queue.append(other)
