@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test soak lint bench
+.PHONY: demo test soak lint docs bench
 
 demo: $(VENV)/.installed
 	@$(BIN)/python fixtures/demo.py
@@ -20,9 +20,16 @@ lint: $(VENV)/.installed-dev
 	$(BIN)/lint-imports
 	$(BIN)/ctx validate --strict
 
-bench: $(VENV)/.installed
+docs: $(VENV)/.installed-dev
+	$(BIN)/python docs/generate.py
+	CTX_RECORD=1 $(BIN)/python -m pytest -q tests/test_promises.py
+
+bench: $(VENV)/.installed-dev
 	$(BIN)/python -m benchmarks.speed
 	$(BIN)/python -m benchmarks.scaling
+	$(BIN)/python -m benchmarks.themes
+	$(BIN)/python -m benchmarks.cochange
+	$(BIN)/python -m benchmarks.observing
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)

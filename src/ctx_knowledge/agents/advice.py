@@ -4,8 +4,8 @@ from pathlib import Path
 
 from ctx_knowledge.agents.hooks import seen_file
 from ctx_knowledge.checks.review import review
+from ctx_knowledge.handoff.briefing import Request, briefing
 from ctx_knowledge.knowledge.roots import roots_of
-from ctx_knowledge.packet.briefing import Request, briefing
 from ctx_knowledge.project.errors import CtxError, counted
 from ctx_knowledge.project.locate import project_above, repository_top
 from ctx_knowledge.project.text import clipped

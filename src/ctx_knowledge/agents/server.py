@@ -11,7 +11,7 @@ from mcp.server.mcpserver.exceptions import ResourceError, ToolError
 from mcp.types import ToolAnnotations
 
 from ctx_knowledge.agents.tools import Tools
-from ctx_knowledge.packet.briefing import Request, briefing
+from ctx_knowledge.handoff.briefing import Request, briefing
 from ctx_knowledge.project.errors import CtxError, as_refusal
 from ctx_knowledge.project.files import read_if_present
 from ctx_knowledge.project.locate import Project

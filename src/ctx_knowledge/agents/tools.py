@@ -16,27 +16,27 @@ from ctx_knowledge.disclosure.linkcheck import link_notes
 from ctx_knowledge.disclosure.planfile import read_plan
 from ctx_knowledge.graph.build import build_graph
 from ctx_knowledge.graph.reading import Graph, with_graph
+from ctx_knowledge.handoff.execution import Bounds, build_packet
+from ctx_knowledge.handoff.files import about_file
+from ctx_knowledge.handoff.fitting import fitted
+from ctx_knowledge.handoff.render import as_markdown
 from ctx_knowledge.knowledge.anchors import Anchors, surface_value, tag_value
 from ctx_knowledge.knowledge.compose import PARTS, Draft
 from ctx_knowledge.knowledge.corpus import find_texts
-from ctx_knowledge.knowledge.kinds import KINDS, LEARNING, kind_called
-from ctx_knowledge.knowledge.roots import Root, root_of
+from ctx_knowledge.knowledge.kinds import KINDS, LEARNING, kind_called, kind_named
+from ctx_knowledge.knowledge.roots import root_of
 from ctx_knowledge.markdown.fields import split_values
-from ctx_knowledge.packet.execution import Bounds, build_packet
-from ctx_knowledge.packet.files import about_file
-from ctx_knowledge.packet.fitting import fitted
-from ctx_knowledge.packet.render import as_markdown
 from ctx_knowledge.project.errors import CtxError, counted
 from ctx_knowledge.project.files import tokens_in
 from ctx_knowledge.project.locate import Project, project_at
 from ctx_knowledge.recall.index import with_index
 from ctx_knowledge.recall.search import Filters, search
+from ctx_knowledge.shapes import KindName
 from ctx_knowledge.work import actions
 from ctx_knowledge.work.board import load_board
 from ctx_knowledge.work.invariants import graph_errors
 from ctx_knowledge.work.schedule import schedule_of
 
-KindName = Literal["learning", "decision", "convention"]
 _MOST_LINES = 40
 _FILES = ("TASKS.md", "CONSTITUTION.md", "GLOSSARY.md", *(kind.file_name for kind in KINDS))
 
@@ -176,21 +176,17 @@ class Tools:
 
     def ctx_digest(self, kind: KindName = "learning") -> str:
         """Draft a plan that folds recent entries into themes. Nothing moves. Improve it, and show the person."""
-        root = self._root(kind)
+        root = root_of(self.project, kind_named(kind))
         return json.dumps(draft_digest(root, root.path).as_json(), ensure_ascii=False)
 
     def ctx_digest_apply(self, plan: dict[str, Any] | str, kind: KindName | None = None) -> str:
         """Move entries as a plan from ctx_digest says. Only after the person has approved that plan."""
+        named = kind or (plan.get("kind") if isinstance(plan, dict) else None)
         text = plan if isinstance(plan, str) else json.dumps(plan)
-        root = self._root(kind or (plan.get("kind") if isinstance(plan, dict) else None) or "learning")
+        root = root_of(self.project, kind_named(str(named or "learning")))
         outcome = apply_plan(root, root.path, read_plan(text, Path("plan"), root.kind))
         moved = f"Moved {counted(outcome.moved, 'entry')} into {counted(len(outcome.themes), 'theme')}"
         return _listed([moved, *outcome.notes, *link_notes(outcome.moves)], "ctx validate")
-
-    def _root(self, name: object) -> Root:
-        if not (kind := kind_called(str(name))):
-            raise CtxError(f'"{name}" is not a kind', "use learning, decision or convention")
-        return root_of(self.project, kind)
 
 
 def _changed(changed: actions.Changed) -> str:

@@ -6,8 +6,8 @@ import typer
 
 from ctx_knowledge.cli.arguments import Json, project, project_paths
 from ctx_knowledge.cli.output import say_verbatim
-from ctx_knowledge.packet.briefing import Request, briefing
-from ctx_knowledge.packet.cooldown import is_cooling, note_briefed
+from ctx_knowledge.handoff.briefing import Request, briefing
+from ctx_knowledge.handoff.cooldown import is_cooling, note_briefed
 
 
 def agent(

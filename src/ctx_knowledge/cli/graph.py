@@ -10,7 +10,7 @@ from ctx_knowledge.cli.arguments import Json, Limit, project_if_any
 from ctx_knowledge.cli.output import say, say_all, say_json, warn
 from ctx_knowledge.graph.affected import select_tests
 from ctx_knowledge.graph.reading import Graph, NoGraph, with_graph
-from ctx_knowledge.packet.files import Answer, about_file
+from ctx_knowledge.handoff.files import Answer, about_file
 from ctx_knowledge.project.errors import counted, place
 from ctx_knowledge.project.extras import has_extra, how_to_install
 from ctx_knowledge.project.locate import Project, project_or_repository

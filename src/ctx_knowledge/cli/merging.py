@@ -52,7 +52,7 @@ def merge_driver(base: Path, ours: Path, theirs: Path, marker_size: int, path: P
     Writes the result to OURS, and exits 10 if that has conflicts.
 
     Example:
-      ctx merge-driver %O %A %B %L %P
+      ctx merge-driver base.md ours.md theirs.md 7 .context/LEARNINGS.md
     """
     if conflicts.run_driver(base, ours, theirs, marker_size, path):
         raise typer.Exit(CONFLICT_STATUS)

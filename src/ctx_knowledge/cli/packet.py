@@ -8,9 +8,9 @@ import typer
 
 from ctx_knowledge.cli.arguments import ItemId, Json, project
 from ctx_knowledge.cli.output import say_verbatim
-from ctx_knowledge.packet import render
-from ctx_knowledge.packet.execution import Bounds, Packet, build_packet
-from ctx_knowledge.packet.fitting import fitted
+from ctx_knowledge.handoff import render
+from ctx_knowledge.handoff.execution import Bounds, Packet, build_packet
+from ctx_knowledge.handoff.fitting import fitted
 from ctx_knowledge.work.board import load_board
 
 _USUAL = Bounds()

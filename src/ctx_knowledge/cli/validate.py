@@ -36,7 +36,7 @@ def validate(
     """Check that no entry is lost, hidden or doubled.
 
     Example:
-      ctx validate --strict
+      ctx validate
       ctx validate --against HEAD
     """
     if files and everywhere:

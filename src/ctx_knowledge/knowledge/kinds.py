@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from ctx_knowledge.project.errors import CtxError
+
 
 class Kind(NamedTuple):
     name: str
@@ -28,3 +30,9 @@ def kind_called(name: str) -> Kind | None:
     """The kind that `learning`, `Learnings` or `LEARNINGS.md` names."""
     singular = name.strip().lower().removesuffix(".md").removesuffix("s")
     return next((kind for kind in KINDS if kind.name == singular), None)
+
+
+def kind_named(name: str) -> Kind:
+    if kind := kind_called(name):
+        return kind
+    raise CtxError(f'"{name}" is not a kind', "use learning, decision or convention")

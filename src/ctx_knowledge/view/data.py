@@ -10,11 +10,11 @@ from markdown_it import MarkdownIt
 from ctx_knowledge.checks.review import review
 from ctx_knowledge.graph.declared import expanded
 from ctx_knowledge.graph.reading import Graph, NoGraph, with_graph
+from ctx_knowledge.handoff.execution import Bounds, routing_for
 from ctx_knowledge.knowledge.corpus import entries_in
 from ctx_knowledge.knowledge.entry import Entry
 from ctx_knowledge.knowledge.tree import Tree
 from ctx_knowledge.markdown.splice import content_end
-from ctx_knowledge.packet.execution import Bounds, routing_for
 from ctx_knowledge.project.errors import place
 from ctx_knowledge.project.files import size_of
 from ctx_knowledge.project.locate import Project

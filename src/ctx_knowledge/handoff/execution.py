@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ctx_knowledge.packet.files import Reach, reach_of
+from ctx_knowledge.handoff.files import Reach, reach_of
 from ctx_knowledge.project.locate import Project
 from ctx_knowledge.recall.index import Index, with_index
 from ctx_knowledge.recall.routing import Routed, Routing, route

@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 
-from ctx_knowledge.packet.execution import Packet
+from ctx_knowledge.handoff.execution import Packet
 from ctx_knowledge.project.errors import counted
 from ctx_knowledge.project.text import clipped, some_of
 from ctx_knowledge.work.fragility import Fragility

@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Callable
 
-from ctx_knowledge.packet.execution import Packet
+from ctx_knowledge.handoff.execution import Packet
 from ctx_knowledge.project.errors import CtxError
 from ctx_knowledge.project.files import size_of, tokens_in
 from ctx_knowledge.project.text import visible

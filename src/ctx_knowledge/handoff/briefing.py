@@ -6,11 +6,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
+from ctx_knowledge.handoff.relevance import RECENT, rank_entries
 from ctx_knowledge.knowledge.templates import FILE_NAMES
 from ctx_knowledge.markdown.escapes import contained
 from ctx_knowledge.markdown.outline import Outline
 from ctx_knowledge.markdown.splice import Edit, splice, with_ending
-from ctx_knowledge.packet.relevance import RECENT, rank_entries
 from ctx_knowledge.project.errors import CtxError, counted, place
 from ctx_knowledge.project.files import read_if_present, size_of, tokens_in
 from ctx_knowledge.project.locate import Project

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator, Sequence
 
-from ctx_knowledge.packet.execution import routing_for
+from ctx_knowledge.handoff.execution import routing_for
 from ctx_knowledge.recall.index import Index, Indexed
 from ctx_knowledge.recall.routing import route
 from ctx_knowledge.recall.search import ranked_rows, scores_for
