@@ -47,18 +47,18 @@ def _add_command(kind: Kind, help: str, is_discovery: bool = False) -> Callable[
             values["text"], parts, values.get("section", ""), drafts.provenance(values), is_discovery
         )
         anchors = Anchors(listed(sources), project_paths(here, surfaces), listed(tags))
-        _report(root, record(here, kind, draft, anchors, listed(replaces)), values, as_json)
+        _report(root, record(here, kind, draft, anchors, listed(replaces)), values, as_json, is_discovery)
 
     command.__doc__ = help
     return command
 
 
-def _report(root: Root, recorded: Recorded, values: dict[str, str], as_json: bool) -> None:
+def _report(root: Root, recorded: Recorded, values: dict[str, str], as_json: bool, with_id: bool) -> None:
     entry, notes = recorded
     if as_json:
         say_json(entry.as_json())
     else:
-        say(f"✓ Added to {entry.path.relative_to(root.path.parent).as_posix()}")
+        say(f"✓ Added to {entry.path.relative_to(root.path.parent).as_posix()}" + f" as {entry.id}" * with_id)
     unused = ("priority", *PARTS) if root.kind is CONVENTION else ("priority", "section")
     if ignored := [f"--{name}" for name in unused if name in values]:
         warn(f"warning: a {root.kind.name} has no place for {', '.join(ignored)}, so that was not stored")

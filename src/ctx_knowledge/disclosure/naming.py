@@ -4,7 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from functools import cache
-from itertools import count
+from itertools import chain, count
 
 from ctx_knowledge.disclosure.phrases import Phrase, Phrases
 from ctx_knowledge.knowledge.bullets import GIST_CEILING
@@ -113,8 +113,8 @@ class Namer:
         """For each term, how common it is in `rows` times how much commoner than elsewhere."""
         inside = set(rows)
         own, rest = _spread(rows), _spread([row for row in among if row not in inside])
-        here = Counter(term for row in own for term in self._terms(row))
-        there = Counter(term for row in rest for term in self._terms(row))
+        here = Counter(chain.from_iterable(map(self._terms, own)))
+        there = Counter(chain.from_iterable(map(self._terms, rest)))
         titled = Counter(term for row in own for term in self._title_terms(row))
         lift = {term: uses / len(own) * (len(rest) + 2) / (there[term] + 1) for term, uses in here.items()}
         return {

@@ -3,9 +3,10 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from functools import cache
 from typing import NamedTuple
 
-from ctx_knowledge.recall.terms import STOP_WORDS, UNSPACED, term_counts
+from ctx_knowledge.recall.terms import STOP_WORDS, is_unspaced, term_counts
 
 _MOST_WORDS = 3
 _MOST_UNSPACED = 12
@@ -43,18 +44,20 @@ class Phrases:
         self._spellings: Counter[str] = Counter()
         self._verbs = frozenset(term_counts(_VERBS))
         self._after_verb = frozenset(_AFTER_VERB.split())
+        self._runs_of = cache(lambda title: list(self._runs(title)))
+        self._terms = cache(lambda text: frozenset(term_counts(text)))
         for body in bodies:
             self._learn(_TOKEN.findall(body))
 
     def whole(self, title: str) -> list[Phrase]:
         """Each noun phrase at its fullest."""
-        return self._phrases(run[-_MOST_WORDS:] for run in self._runs(title))
+        return self._phrases(run[-_MOST_WORDS:] for run in self._runs_of(title))
 
     def short(self, title: str) -> list[Phrase]:
         """The words and pairs within the noun phrases, which several titles may share."""
         return self._phrases(
             run[start:end]
-            for run in self._runs(title)
+            for run in self._runs_of(title)
             for end in range(1, len(run) + 1)
             for start in range(max(0, end - 2), end)
         )
@@ -100,7 +103,7 @@ class Phrases:
         noun, verb = self._as_noun[word], self._as_verb[word]
         if following in self._after_verb or (word.endswith("ly") and not self._as_head[word]):
             return True
-        if (run and word.endswith("ed")) or term_counts(word).keys() & self._verbs:
+        if (run and word.endswith("ed")) or self._terms(word) & self._verbs:
             return self._as_head[word] <= verb + 1
         return verb > 2 * noun + self._as_head[word]
 
@@ -115,12 +118,12 @@ class Phrases:
         phrases = {}
         for words in runs:
             text, head = " ".join(words), words[-1].lower()
-            if re.match(f"[{UNSPACED}]", text[-1]):
+            if is_unspaced(text[-1]):
                 text = text[:_MOST_UNSPACED]
             sure = bool(
                 self._as_head[head] or self._as_head[f"{head}s"] or self._as_head[head.removesuffix("s")]
             )
-            if terms := frozenset(term_counts(text)):
+            if terms := self._terms(text):
                 phrases[terms] = Phrase(
                     text, terms, sure or bool(re.search(r"(tion|ment|ness|ity|[A-Z])s?$", text))
                 )

@@ -51,13 +51,13 @@ def _add_dated(writer: Writer, root: Root, draft: Draft) -> Added:
 def _free_timestamp(root: Root, page: Page, title: str) -> str:
     """Now, or the first later second at which no entry has this title."""
     texts = {path: read_text(path) for path in theme_files(root)[0]}
-    taken = {entry.key for entry in page.entries}
     moment = datetime.now()
     while True:
         timestamp = moment.strftime(TIMESTAMP)
-        for path in [path for path, text in texts.items() if timestamp in text]:
-            taken.update(entry.key for entry in parse_in(root, path, texts.pop(path)).entries)
-        if identity(timestamp, title) not in taken:
+        pages = [page, *(parse_in(root, path, text) for path, text in texts.items() if timestamp in text)]
+        if identity(timestamp, title) not in {
+            e.key for other in pages for e in other.read_entries(timestamp)
+        }:
             return timestamp
         moment += timedelta(seconds=1)
 
@@ -118,7 +118,7 @@ def _write(
     text = splice(page.text, [edit])
     entry = _read_back(root, page, text, edit, grown)
     writer.write(page.path, saved, text)
-    staged = len(page.staging) + (grown is None) if page.path == root.path else 0
+    staged = page.staged_count + (grown is None) if page.path == root.path else 0
     return Added(entry, too_big(root, staged, size_of(text), page))
 
 

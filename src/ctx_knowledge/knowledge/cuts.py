@@ -67,7 +67,7 @@ def _doubts_within(entry: Entry) -> Iterator[Finding]:
         message = f'"# {aside.text}" may be the rest of "{entry.title}"'
         remedy = f"fence it if it is code, make it `###`, {_TOGETHER}"
         yield Finding("doubtful-cut", entry.path, outline.line_of(aside.start), message, remedy)
-    if outline.text.find("### ", entry.heading.end, entry.end) >= 0:
+    if outline.text.find("#", entry.heading.end, entry.end) >= 0:
         inner = [
             heading for heading in outline.headings_in(entry.heading.end, entry.end) if heading.level == 3
         ]

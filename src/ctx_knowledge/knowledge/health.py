@@ -15,7 +15,7 @@ from ctx_knowledge.knowledge.kinds import CONVENTION
 from ctx_knowledge.knowledge.page import Page
 from ctx_knowledge.knowledge.roots import Root
 from ctx_knowledge.knowledge.tree import Tree
-from ctx_knowledge.markdown.links import Link, relative_links
+from ctx_knowledge.markdown.links import Link, may_have_links, relative_links
 from ctx_knowledge.markdown.splice import is_rule
 from ctx_knowledge.project.errors import counted, place
 from ctx_knowledge.project.files import size_of
@@ -84,7 +84,7 @@ def _entries(page: Page) -> Iterator[Finding]:
 
 
 def _broken_links(page: Page) -> Iterator[Finding]:
-    if not any(sign in page.text for sign in ("](", "]:", "src=", "href=")):
+    if not may_have_links(page.text):
         return
 
     @cache

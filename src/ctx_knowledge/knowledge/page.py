@@ -1,6 +1,8 @@
 """The one reader: a root or theme file as its text plus spans. Any text parses."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -31,7 +33,6 @@ class Page:
     path: Path
     outline: Outline
     spans: list[Span]
-    entries: list[Entry]
     bullets: list[Bullet]
     themes: Span | None
     recent: Span | None
@@ -53,6 +54,33 @@ class Page:
         first = self.outline.headings_in(0, self.spans[0].end)[:1]
         return read_heading(first[0].text)[1] if first and first[0].level == 1 else ""
 
+    @cached_property
+    def entries(self) -> list[Entry]:
+        return list(self.read_entries())
+
+    def read_entries(self, heading_has: str = "") -> Iterator[Entry]:
+        """One at a time, for a caller that needs only the first few of a large page."""
+        spans, themes_start = self.spans, self.themes.start if self.themes else len(self.text)
+        for number, (role, start, end, heading) in enumerate(spans):
+            if role == "entry" and heading and heading_has in heading.text:
+                tail_end = end
+                while (number := number + 1) < len(spans) and spans[number].role == "aside":
+                    tail_end = spans[number].end
+                timestamp, title = read_heading(heading.text)
+                key, below = identity(timestamp, title), start > themes_start and heading.level == 2
+                yield Entry(
+                    self.kind, self.path, self.outline, heading, end, tail_end, timestamp, title, key, below
+                )
+
+    @property
+    def staged_count(self) -> int:
+        end = self.staging_end
+        return (
+            len(self.staging)
+            if self.recent
+            else sum(span.role == "entry" and span.start < end for span in self.spans)
+        )
+
     @property
     def staging(self) -> list[Entry]:
         return [entry for entry in self.entries if not entry.below_themes]
@@ -71,18 +99,8 @@ def parse_page(text: str, kind: Kind, path: Path = Path(), *, is_theme: bool = F
     spans = _spans(outline, kind, is_theme)
     themes = next((span for span in spans if span.role == "themes"), None)
     recent = next((span for span in spans if span.role == "recent"), None)
-    entries: list[Entry] = []
-    tail_end = len(text)
-    for role, start, end, heading in reversed(spans):
-        if role == "entry" and heading:
-            timestamp, title = read_heading(heading.text)
-            below = themes is not None and start > themes.start and heading.level == 2
-            key = identity(timestamp, title)
-            entries.append(Entry(kind, path, outline, heading, end, tail_end, timestamp, title, key, below))
-        if role != "aside":
-            tail_end = start
     bullets = read_bullets(outline, themes.heading.end, themes.end) if themes and themes.heading else []
-    return Page(kind, path, outline, spans, entries[::-1], bullets, themes, recent)
+    return Page(kind, path, outline, spans, bullets, themes, recent)
 
 
 def _spans(outline: Outline, kind: Kind, is_theme: bool) -> list[Span]:

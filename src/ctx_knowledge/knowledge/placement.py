@@ -1,7 +1,7 @@
 """Where on a page new entries go, and the padding that keeps their neighbours whole."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from ctx_knowledge.knowledge.entry import Entry
 from ctx_knowledge.knowledge.health import index_block
@@ -15,8 +15,11 @@ def place_for_newest(page: Page, newest: str) -> int:
     if newest == "last" or page.kind is CONVENTION:
         return page.staging_end
     index = index_block(page)
-    staged = [entry for entry in page.staging if entry.start not in index]
-    first = next((entry for entry in staged if entry.keyed), staged[0] if staged else None)
+
+    def staged() -> Iterator[Entry]:
+        return (entry for entry in page.read_entries() if not entry.below_themes and entry.start not in index)
+
+    first = next((entry for entry in staged() if entry.keyed), next(staged(), None))
     return first.start if first else page.staging_end
 
 

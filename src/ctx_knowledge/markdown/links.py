@@ -47,12 +47,16 @@ def destination_for(path: str) -> str:
     return re.sub(r"[\s()<>#?%\\&]", lambda found: quote(found[0], safe=""), path)
 
 
+def may_have_links(text: str) -> bool:
+    return bool(re.search(r"\][(:]", text) or ("=" in text and re.search(r"=(?:(?<=src=)|(?<=href=))", text)))
+
+
 def relative_links(text: str, wanted: Callable[[Link], bool] = lambda _: True) -> list[Link]:
     """The relative links, images and definitions that `wanted` accepts. Code holds none.
 
     Parsing is slow, so it happens only if `wanted` accepts something that looks like a link.
     """
-    if "](" not in text and "]:" not in text and "src=" not in text and "href=" not in text:
+    if not may_have_links(text):
         return []
     spans = (found.span(found.lastindex or 0) for found in _CANDIDATE.finditer(text))
     candidates = [Link(start, end, text[start:end]) for start, end in spans]

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from markdown_it.token import Token
 
 _BOM = "\ufeff"
+_STRIDE = 1024
 # Stands for text appended later: a block that hides this heading is unclosed.
 _PROBE = "\n\n#\n"
 _CANDIDATE = re.compile(r"\n( {0,3})(?:(#{1,6})(?=[ \t\n])|(`{3,}+(?![^`\n]*`)|~{3,})|(<!--)|<[A-Za-z/!?])")
@@ -63,7 +64,12 @@ class Outline:
         self._scan()
 
     def line_of(self, offset: int) -> int:
-        return max(1, bisect_right(self._line_starts, offset))
+        end = min(max(offset, self.start), len(self.text)) + 1
+        return (
+            self._lines_before[end // _STRIDE]
+            + self._lines.count("\n", end - end % _STRIDE, end)
+            - self.start
+        )
 
     def lines(self, start: int = 0, end: int | None = None) -> Iterator[tuple[int, int, str]]:
         """The start, end and text of each line in a range. Trailing spaces are not to be relied on."""
@@ -98,9 +104,10 @@ class Outline:
                     yield Heading(first, min(last, len(self.text)), int(token.tag[1]), text)
 
     @cached_property
-    def _line_starts(self) -> list[int]:
-        lengths = (len(line) + 1 for line in self._lines[self.start + 1 :].split("\n"))
-        return list(accumulate(lengths, initial=self.start))
+    def _lines_before(self) -> list[int]:
+        """A running count at every stride, from which any line number is a short count away."""
+        counts = (self._lines.count("\n", at, at + _STRIDE) for at in range(0, len(self._lines), _STRIDE))
+        return list(accumulate(counts, initial=0))
 
     def _scan(self) -> None:
         position = self.body_start

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 CACHE_NAME = ".ctx-cache"
+_HOLD_NO_TEXT = (".gitignore", "graph.sqlite", "observed.json")
 
 
 def cache_in(folder: Path) -> Path:
@@ -16,7 +17,11 @@ def cache_in(folder: Path) -> Path:
 
 
 def purge(folder: Path) -> None:
-    """Delete whatever in the cache was derived from entries. Locks and writes in progress stay."""
+    """Delete whatever in the cache may hold an entry's text. Locks, writes in progress and the graph stay."""
     for path in (folder / CACHE_NAME).glob("*"):
-        if path.is_file() and path.suffix not in (".lock", ".tmp") and path.name != ".gitignore":
+        if (
+            path.is_file()
+            and path.suffix not in (".lock", ".tmp")
+            and not path.name.startswith(_HOLD_NO_TEXT)
+        ):
             path.unlink(missing_ok=True)

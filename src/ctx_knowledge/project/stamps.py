@@ -4,8 +4,9 @@ import os
 import time
 from zlib import crc32
 
-# File times are coarse, so a file written this recently could change again and keep its time.
-_SETTLED_NANOSECONDS = 2_000_000_000
+# A file written this recently could change again and keep its time. Some disks count only whole seconds.
+_SECOND = 1_000_000_000
+_FINE_TICK, _COARSE_TICK = _SECOND // 10, 2 * _SECOND
 
 
 def stamp_of(path: "str | os.PathLike[str]") -> str:
@@ -14,7 +15,9 @@ def stamp_of(path: "str | os.PathLike[str]") -> str:
         status = os.stat(path)
     except OSError:
         return ""
-    if abs(time.time_ns() - status.st_mtime_ns) < _SETTLED_NANOSECONDS:
+    if abs(time.time_ns() - status.st_mtime_ns) < (
+        _FINE_TICK if status.st_mtime_ns % _SECOND else _COARSE_TICK
+    ):
         return ""
     return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns} {status.st_ino}"
 

@@ -20,7 +20,9 @@ from ctx_knowledge.project.stamps import stamp_of
 
 INDEX_NAME = "entries.sqlite"
 # An entry is keyed by its text and placed apart from that, so a fold or a new neighbour indexes nothing again.
+# A change to this text rebuilds every index, so raise the number in it when entries or terms are read differently.
 SCHEMA = """
+-- Reading 1
 CREATE TABLE pages (path TEXT PRIMARY KEY, stamp TEXT, hash BLOB, theme TEXT, bullets TEXT, gaps TEXT);
 CREATE TABLE entries (
     row INTEGER PRIMARY KEY, hash BLOB UNIQUE, id TEXT, kind TEXT, timestamp TEXT, date TEXT, title TEXT,

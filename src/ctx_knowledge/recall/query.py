@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from ctx_knowledge.recall.terms import STOP_WORDS, UNSPACED, folded, search_text, stem
+from ctx_knowledge.recall.terms import STOP_WORDS, UNSPACED, folded, is_unspaced, search_text, stem
 
 _MOST_WORDS = 64
 
@@ -17,7 +17,11 @@ class Query(NamedTuple):
 
 
 def parse_query(text: str) -> Query:
-    typed = list(dict.fromkeys(re.findall(rf"[{UNSPACED}]+|[^\s{UNSPACED}]+", text)))
+    typed = list(
+        dict.fromkeys(
+            text.split() if text.isascii() else re.findall(rf"[{UNSPACED}]+|[^\s{UNSPACED}]+", text)
+        )
+    )
     telling = [
         word for word in typed if search_text(word) and word.strip("\"'.,?!").lower() not in STOP_WORDS
     ]
@@ -30,7 +34,8 @@ def parse_query(text: str) -> Query:
         is_id = re.fullmatch(r"(?i)[ldc]-[a-z2-7]{8}", word)
         other = word[2:].lower() if is_id else joined if is_identifier else ""
         words.append(f'("{phrase}" OR "{other}")' if other else f'"{phrase}"')
-        unspaced = re.match(f"[{UNSPACED}]", word)
-        pieces += [f'"{token}"' for token in phrase.split()[:_MOST_WORDS]] if unspaced else words[-1:]
+        pieces += (
+            [f'"{token}"' for token in phrase.split()[:_MOST_WORDS]] if is_unspaced(word) else words[-1:]
+        )
         tokens.update(phrase.split())
     return Query(words, pieces, frozenset(tokens))

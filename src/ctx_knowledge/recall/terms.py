@@ -9,7 +9,9 @@ from typing import Any
 # Chinese, Japanese, Korean and Thai have no dependable word breaks, so they are compared by pairs of characters.
 UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff"
 _WORD = re.compile(r"[^\W_]++(?:[\u0300-\u036f]++[^\W_]*+)*+")
-_PIECE = re.compile(rf"[{UNSPACED}]+|[A-Z]+(?![^\W\dA-Z])\d*|[A-Z]?[^\WA-Z{UNSPACED}]+|[A-Z]")
+# Compiling those ranges takes milliseconds, so ASCII text has a pattern of its own.
+_ASCII_PIECE = re.compile(r"[A-Z]+(?![a-z])\d*|[A-Z]?[a-z\d]+|[A-Z]")
+_PIECE = rf"[{UNSPACED}]+|[A-Z]+(?![^\W\dA-Z])\d*|[A-Z]?[^\WA-Z{UNSPACED}]+|[A-Z]"
 _LABEL = re.compile(r"\*\*[^*\n]{1,30}(?:\*\*:|:\*\*)")
 
 _STOP_WORDS = """
@@ -43,13 +45,20 @@ def terms_of(word: str) -> tuple[str, ...]:
 
 def pieces_of(word: str) -> list[str]:
     """A word in lower case without accents, split where an identifier or a script changes."""
+    if word.isascii():
+        return [piece.lower() for piece in _ASCII_PIECE.findall(word)]
     pieces = []
-    for piece in _PIECE.findall(word if word.isascii() or not word.isupper() else word.lower()):
-        if re.match(f"[{UNSPACED}]", piece):
+    for piece in re.findall(_PIECE, word.lower() if word.isupper() else word):
+        if is_unspaced(piece):
             pieces += [piece[index : index + 2] for index in range(max(1, len(piece) - 1))]
         else:
             pieces.append(folded(piece))
     return pieces
+
+
+def is_unspaced(text: str) -> bool:
+    """Whether text starts in a script that has no word breaks."""
+    return not text[:1].isascii() and re.match(f"[{UNSPACED}]", text) is not None
 
 
 def folded(word: str) -> str:
