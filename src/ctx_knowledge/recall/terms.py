@@ -3,8 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
-from functools import cache, lru_cache
-from typing import Any
+from functools import lru_cache
 
 # Chinese, Japanese, Korean and Thai have no dependable word breaks, so they are compared by pairs of characters.
 UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff"
@@ -67,15 +66,12 @@ def folded(word: str) -> str:
     return re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", word.casefold()))
 
 
+@lru_cache(maxsize=200_000)
 def stem(word: str) -> str:
-    return str(_stemmer().stemWord(word))
+    import snowballstemmer
 
-
-@cache
-def _stemmer() -> Any:
-    import Stemmer
-
-    return Stemmer.Stemmer("english")
+    # A stemmer has state, and the MCP server has threads, so none is shared.
+    return str(snowballstemmer.stemmer("english").stemWord(word))
 
 
 def search_text(text: str) -> str:
