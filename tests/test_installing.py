@@ -9,7 +9,7 @@ import venv
 import pytest
 
 from ctx_knowledge.agents.clients import CLIENTS
-from ctx_knowledge.project.extras import EXTRAS
+from ctx_knowledge.project.extras import EXTRAS, has_extra
 from tests.agents.test_hooks import exercise_hooks
 from tests.agents.test_server import with_server
 from tests.support import TOP, A, commit, git, page, titles, write
@@ -68,8 +68,8 @@ def test_a_wheel_runs_the_hooks_and_the_main_job(install, ferry, here):
 
 @pytest.mark.parametrize("way", ["wheel", "git"])
 def test_every_extra(install, ferry, here, way):
-    install(way, f"[{','.join(EXTRAS)}]")
-    write(".ctxrc", "semantic: true\n")
+    install(way, f"[{','.join(filter(has_extra, EXTRAS))}]")
+    write(".ctxrc", f"semantic: {has_extra('semantic')}\n")
     write("main.go", "package main\nfunc Run() {}\n")
     do_the_main_job(ferry)
     subprocess.run(["ctx", "doctor"], check=True)

@@ -5,7 +5,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from ctx_knowledge.project.extras import has_extra
 from tests.support import PARTS, A, B, C, page, plan, read, write
+
+semantic = pytest.mark.skipif(not has_extra("semantic"), reason="the semantic extra is not installed")
 
 
 @pytest.fixture
@@ -120,6 +123,7 @@ def test_what_a_person_reads(ctx, ferry, snapshot):
     assert ctx("list", "--limit", "3").out == snapshot
 
 
+@semantic
 @pytest.mark.slow
 def test_the_real_model_finds_by_meaning(ctx, found, ferry):
     query = "reimbursing shoppers"
@@ -142,6 +146,7 @@ def test_the_real_model_finds_by_meaning(ctx, found, ferry):
     assert "Card refunds fail" in ctx("show", f"learnings/{theme['slug']}").out
 
 
+@semantic
 def test_a_model_folder_that_lacks_its_files(ctx, ferry, here):
     (here / "model").mkdir()
     write(".ctxrc", "semantic: true\nsemantic_model: model\n")
