@@ -11,7 +11,10 @@ from tests.support import files_in, read, write
 
 MINE = {
     "permissions": {"allow": ["Bash(ls)"]},
-    "hooks": {"PostToolUse": [{"hooks": [{"command": "make fmt"}]}]},
+    "hooks": {
+        "PostToolUse": [{"hooks": [{"command": "make fmt"}]}],
+        "SessionStart": [{"hooks": [{"command": "date && ctx hook session-start"}]}],
+    },
 }
 
 

@@ -98,3 +98,13 @@ def test_a_real_folded_root_takes_a_new_learning(ctx, adopt):
     assert assignment["slug"] in {path.stem for path in tree_of(root).themes}
     assert "hook" in assignment["slug"]
     assert len(entry["alternatives"]) == 2
+
+
+def test_only_an_untouched_draft_is_replaced(ctx, ferry):
+    for _ in range(2):
+        ctx("digest", "LEARNINGS.md", "--out", "plan.yaml")
+    write("plan.yaml", read("plan.yaml").replace("gist: ", "gist: see issue #42, ", 1))
+    for path in ("plan.yaml", "src/refunds.py"):
+        assert "--force" in ctx.refuses("digest", "--out", path)
+    assert "in quotes" in ctx.refuses("disclosure", "apply", "LEARNINGS.md", "--plan", "plan.yaml")
+    ctx("digest", "--out", "plan.yaml", "--force")

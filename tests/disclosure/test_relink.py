@@ -44,3 +44,10 @@ def test_links_follow_a_rename_and_come_back_with_an_unfold(ctx, root):
     assert read("README.md") == "[t](.context/learnings/hull.md)"
     ctx("theme", "unfold", "hull", "--relink")
     assert entry in read(root)
+
+
+def test_a_link_from_the_repositorys_top(ctx, root, repo):
+    write(root, page(A))
+    write("docs/a.md", "[a](/.context/LEARNINGS.md#2026-02-01-080000-anchor)")
+    ctx.fold(plan(deck=["Anchor"]), "--relink")
+    assert read("docs/a.md") == "[a](/.context/learnings/deck.md#2026-02-01-080000-anchor)"

@@ -142,3 +142,10 @@ def test_the_documentation_gate(ctx, root):
     ctx("task", "complete", "Ship")
     write("src/a.py", "")
     assert "finds no name" in ctx.findings()[0]["message"]
+
+
+@pytest.mark.parametrize("name", ["tests/expected.md", "expected.txt"])
+def test_a_document_that_a_test_may_read_selects_everything(ctx, suite, name):
+    ctx("graph", "build")
+    write(name, "Input.")
+    assert ctx("graph", "tests", "--changed").out.count("\n") == 3

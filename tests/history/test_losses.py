@@ -211,3 +211,34 @@ def test_the_documented_workflow(ctx, root):
     assert subprocess.run(["actionlint", write("ctx.yml", workflow)]).returncode == 0
     for command in re.findall(r"run: ctx (.*?)(?: >>.*)?\n", workflow):
         ctx(*command.replace('"$BASE"', "main").split())
+
+
+@pytest.mark.parametrize("folded", [False, True])
+def test_restoring_puts_things_back_as_they_were(ctx, root, folded):
+    if folded:
+        ctx.fold(plan(deck=["Anchor", "Bilge", "Compass"]))
+        commit()
+        (root.parent / "learnings/deck.md").unlink()
+    else:
+        write(root, page(A, C))
+    ctx("restore", "--all")
+    assert git("status", "--porcelain").stdout == ""
+
+
+def test_a_loss_that_was_committed_is_traced(ctx, root):
+    write(root, page(A))
+    commit()
+    ctx("restore", "Bilge", "--from", ctx.refuses("restore", "Bilge").split()[-1])
+    assert B in read(root)
+
+
+def test_a_project_that_has_moved(ctx, root, here):
+    (here / "sub").mkdir()
+    git("mv", ".context", "sub")
+    write("sub/.context/LEARNINGS.md", page(A, B))
+    assert ctx.codes("--dir", "sub", *AGAINST) == ctx.codes("--all", *AGAINST) == ["lost-entry"]
+
+
+def test_removing_warns_of_a_gist_that_quotes_the_entry(ctx, root):
+    ctx.fold(plan(anchor=["Anchor", "Bilge"]))
+    assert "may quote the entry" in ctx("remove", "Anchor", "--reason", "Secret").err

@@ -46,3 +46,13 @@ def test_the_editor(root, monkeypatch):
     monkeypatch.setenv("VISUAL", "perl -pi -e s/Anchor/Kedge/")
     assert at_terminal(["edit", "Anchor"], "").returncode == 0
     assert titles(root) == ["Kedge", "Bilge"]
+
+
+@pytest.mark.parametrize("marker", ["", "- "])
+@pytest.mark.parametrize(
+    "after", ["\nSee the report.\n", "```\ncode\n```\n", "~~Superseded~~\n", "- **Why**: x\n"]
+)
+def test_a_part_is_one_paragraph(ctx, root, marker, after):
+    write(root, page(f"{A}\n{marker}**Lesson**: Old\n  and wrapped\n{after}"))
+    ctx("edit", "Anchor", "-l", "New")
+    assert read(root) == page(f"{A}\n{marker}**Lesson**: New\n{after}")

@@ -199,3 +199,43 @@ def test_a_real_folded_learning_routes_by_a_path_that_it_mentions(ctx, adopt):
     assert path in first["anchors"][0]
     assert first["anchors"][0].startswith("mention")
     assert f"`{path}`" in ctx("show", first["id"]).out
+
+
+def test_a_task_that_recurs(ctx, tasks):
+    for _ in range(2):
+        write(tasks, "- [x] Release\n")
+        ctx("task", "archive")
+    assert read(next(tasks.parent.glob("archive/*"))).count("Release") == 2
+    write(tasks, "- [x] Release\n")
+    ctx("discovery", "add", "It works", "--from", "Release", "--tags", "x")
+    ctx("task", "archive")
+    write(tasks, "- [ ] Release\n")
+    assert ctx.codes() == []
+
+
+def test_evidence_adds_up_and_is_never_a_placeholder(ctx, tasks):
+    assert "placeholder" in ctx.refuses("task", "set", "van", "--evidence", "tbd")
+    ctx("task", "set", "van", "--evidence", "First")
+    assert ctx.json("task", "complete", "van", "--evidence", "Second")["evidence"] == ["First", "Second"]
+
+
+def test_a_new_title_keeps_the_id_and_the_labels(ctx, tasks):
+    before = ctx.json("task", "list")["tasks"][0]
+    after = ctx.json("task", "set", "van", "--title", "Polish it")
+    assert (after["id"], after["priority"], after["title"]) == (before["id"], "high", "Polish it")
+
+
+@pytest.mark.parametrize(
+    ("typed", "stored"),
+    [
+        ("old.py", "src/old.py"),
+        ("./new.py", "src/new.py"),
+        ("../new.py", "new.py"),
+        ("src/*.py", "src/*.py"),
+        ("a, b", "src/a, b"),
+    ],
+)
+def test_a_surface_typed_in_a_subfolder(ctx, tasks, monkeypatch, typed, stored):
+    write("src/old.py", "")
+    monkeypatch.chdir(write("src/a, b", "").parent)
+    assert ctx.json("task", "add", "Work", "--surface", typed)["surface"] == [stored]

@@ -189,3 +189,28 @@ def test_a_budget_cuts_and_says_so(ctx, discovery, form):
     assert len(out.encode()) <= 4 * budget
     assert re.search(r'left out: |"left_out": \{"|cut by the budget', out)
     assert "give --budget" in ctx.refuses("packet", "W-02", "--budget", "5")
+
+
+@pytest.mark.parametrize(
+    ("entry", "item"), [("*/oven.py", "src"), ("src/*.py", "src/o*"), ("src", "src/**/*.py")]
+)
+def test_globs_meet_in_a_file(ctx, entry, item):
+    ctx("discovery", "add", "Claim", "--from", "W-06", "--surface", entry)
+    ctx("task", "set", "W-01", "--surface", item)
+    assert ctx.json("packet", "W-01")["discoveries"][0]["anchors"] == [f"surface: {entry}"]
+
+
+def test_the_remedy_for_a_renamed_surface_keeps_the_others(ctx):
+    ctx("task", "set", "W-01", "--surface", "src/oven.py,src/vans.py")
+    git("mv", "src/oven.py", "src/kiln.py")
+    ctx("graph", "build")
+    assert "src/oven.py is now src/kiln.py" in ctx("packet", "W-01").out
+    [found] = ctx.json("drift")["warnings"]
+    assert ctx.json(*found["remedy"].split("`")[1].split()[1:])["surface"] == ["src/kiln.py", "src/vans.py"]
+
+
+def test_an_archived_goal_takes_no_more_work(ctx):
+    finish(ctx)
+    ctx("distill", "G-01", "--null")
+    ctx("goal", "archive", "G-01")
+    assert "is archived" in ctx.refuses("task", "add", "More", "--goal", "G-01")

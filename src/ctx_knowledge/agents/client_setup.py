@@ -14,6 +14,7 @@ from ctx_knowledge.project.errors import CtxError
 from ctx_knowledge.project.files import BOM, read_if_present, read_text
 
 _MARKS = ("<!-- ctx: begin -->", "<!-- ctx: end -->")
+_HOOK = r"ctx hook (session-start|post-edit)"
 _OURS = "<!-- `ctx setup` wrote this file, and replaces it. Delete this line to make it yours. -->"
 
 
@@ -36,7 +37,7 @@ def set_up_client(top: Path, name: str, *, remove: bool, dry_run: bool) -> dict[
 
 
 def has_hooks(top: Path, client: Client) -> bool:
-    return "ctx hook " in (read_if_present(top / client.hooks_file) or "")
+    return bool(re.search(f'"{_HOOK}"', read_if_present(top / client.hooks_file) or ""))
 
 
 def skill_files(top: Path, client: Client) -> Iterator[tuple[Path, str]]:
@@ -124,7 +125,7 @@ def _hooks(client: Client, remove: bool) -> Callable[[dict[str, Any]], None]:
             entries = _part(hooks, event, list)
             if remove:
                 entries[:] = filter(None, map(_without_ours, entries))
-            elif all(_without_ours(entry) == entry for entry in entries):
+            elif not re.search(_HOOK, json.dumps(entries)):
                 entries.append(ours)
             if not entries:
                 del hooks[event]
@@ -143,11 +144,7 @@ def _without_ours(entry: Any) -> Any:
     if isinstance(group := entry.get("hooks"), list) and group:
         kept = list(filter(None, map(_without_ours, group)))
         return {**entry, "hooks": kept} if kept else None
-    return (
-        None
-        if re.search(r"\bctx hook (session-start|post-edit)", str(entry.get("command") or entry.get("bash")))
-        else entry
-    )
+    return None if re.fullmatch(_HOOK, str(entry.get("command") or entry.get("bash"))) else entry
 
 
 def _part(settings: dict[str, Any], key: str, shape: type) -> Any:

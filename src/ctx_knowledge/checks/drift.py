@@ -52,9 +52,10 @@ def drifted(
     yield from _anchors(files, entries, changes=True)
     for item in (item for item in board.live if item.is_open):
         # A task's surface may be a file that it has yet to make.
+        now = ",".join(files.now_at(path) or path for path in item.surfaces)
         for drift in files.drift(item.surfaces):
             if drift.new_path:
-                remedy = f"run `ctx task set {item.id} --surface {shlex.quote(drift.new_path)}`"
+                remedy = f"run `ctx task set {item.id} --surface {shlex.quote(now)}`"
                 yield Drifted(
                     at_item("stale-anchor", item, f"has a surface that moved: {drift}", remedy), drift
                 )
@@ -88,7 +89,7 @@ def _is_a_path(project: Project, files: Surfaces, text: str) -> bool:
     first, _, rest = text.partition("/")
     if files.exists(text):
         return False
-    is_file = "." in rest.rpartition("/")[2] and "." not in first[1:]
+    is_file = re.search(r"\.[a-z]\w{0,5}\Z", rest) and "." not in first[1:] and first[0] != "@"
     return bool(rest and (is_file or (project.top / first).is_dir())) or files.renames.existed(text)
 
 

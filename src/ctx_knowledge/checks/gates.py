@@ -5,7 +5,6 @@ from datetime import date
 from typing import NamedTuple
 
 from ctx_knowledge.checks.documentation import documentation_findings
-from ctx_knowledge.knowledge.compose import check_parts
 from ctx_knowledge.knowledge.findings import refuse_any
 from ctx_knowledge.project.errors import CtxError
 from ctx_knowledge.project.locate import Project
@@ -31,7 +30,9 @@ class Worksheet(NamedTuple):
     def lines(self, board: Board) -> Iterator[str]:
         goal = self.goal
         yield f"distillation worksheet for {goal.id} ({goal.title})"
-        if self.is_met:
+        if goal.path != board.checklist.path:
+            yield "the goal is archived"
+        elif self.is_met:
             yield f"archive precondition: met; `ctx goal archive {goal.id}` can follow once all its work is closed"
         else:
             yield f"archive precondition: not met; `ctx goal archive {goal.id}` needs a discovery or an attestation"
@@ -66,8 +67,6 @@ def start(project: Project, query: str, *, force: bool = False) -> Changed:
 
 
 def complete(project: Project, query: str, evidence: str = "") -> Changed:
-    check_parts({"evidence": evidence}, project.settings)
-
     def gate(board: Board, item: Item) -> None:
         _check_open_task(board, item)
         if board.goals[item] and not (evidence.strip() or item.texts("Evidence")):
@@ -75,9 +74,8 @@ def complete(project: Project, query: str, evidence: str = "") -> Changed:
             raise CtxError(message, "say what shows that it works with --evidence", item.path, item.line)
         refuse_any(list(documentation_findings(project)))
 
-    return update_item(
-        project, query, {"Evidence": [evidence]} if evidence.strip() else {}, state="x", gate=gate
-    )
+    earlier = live_item(load_board(project), query).texts("Evidence")
+    return update_item(project, query, {"Evidence": [*earlier, evidence]}, {"in-progress": None}, "x", gate)
 
 
 def skip(project: Project, query: str, reason: str = "") -> Changed:

@@ -105,9 +105,11 @@ def projects_in(folder: Path, against: str | None) -> list[Project]:
     else:
         base = revisions.merge_base(top, against) if against else None
         names = revisions.present_files(top)
-        names += [
-            path.relative_to(top).as_posix() for path in (revisions.blobs_at(top, base) if base else ())
-        ]
+        if base:
+            renames = revisions.renamed_since(top, base).items()
+            moved = {old.parent for new, old in renames if old.parent.name == new.parent.name == CONTEXT_NAME}
+            earlier = (path for path in revisions.blobs_at(top, base) if not moved & {*path.parents})
+            names += [path.relative_to(top).as_posix() for path in earlier]
     tops = set()
     for parts in (
         PurePosixPath(name).parts for name in names if CONTEXT_NAME in name or SETTINGS_NAME in name

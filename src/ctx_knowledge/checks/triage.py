@@ -59,8 +59,8 @@ def _plan(board: Board) -> Iterator[Concern]:
                 yield _about(
                     "brittle", item, f"has one blocks-path from {goal.id}", "add a redundant path (blocks)"
                 )
-            else:
-                action = f"run `ctx link {goal.id} blocks {item.id}`, or link it after other work"
+            elif not any(other.is_open and goal in board.goals[other] for other in board.blockers[item]):
+                action = f"run `ctx link {goal.id} blocks {item.id}`, which starts a chain there and holds nothing up"
                 yield _about("disconnected", item, f"has no blocks-path from {goal.id}", action)
     for item in (
         item for item in board.live if item.is_open and not item.is_goal and not item.texts("Surface")

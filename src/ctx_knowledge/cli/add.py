@@ -50,7 +50,7 @@ def _add_command(kind: Kind, help: str, is_discovery: bool = False) -> Callable[
         _report(root, record(here, kind, draft, anchors, listed(replaces)), values, as_json, is_discovery)
 
     command.__doc__ = help
-    return command
+    return drafts.hiding(command, "priority", *(name for name in PARTS if name not in kind.required_parts))
 
 
 def _report(root: Root, recorded: Recorded, values: dict[str, str], as_json: bool, with_id: bool) -> None:

@@ -91,6 +91,9 @@ def _command(name: str, target: str) -> Any:
     settings = {"ignore_unknown_options": True, "help_option_names": ["--help"]} if name == "search" else {}
     app.command(name, help=description, epilog=f"\b\nExample:{examples}", context_settings=settings)(function)
     command = typer.main.get_command(app)
+    for parameter in command.params:
+        if isinstance(parameter, TyperOption) and parameter.name in getattr(function, "unused", ()):
+            parameter.hidden = True
     command.params.append(_dir_option(hidden=True))
     return command
 

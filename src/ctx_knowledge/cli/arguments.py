@@ -1,5 +1,6 @@
 """Arguments that many commands share, and what they resolve to."""
 
+import os
 import sys
 from contextvars import ContextVar
 from pathlib import Path
@@ -10,7 +11,7 @@ import typer
 from ctx_knowledge.knowledge.kinds import Kind, kind_called
 from ctx_knowledge.knowledge.roots import Root, page_at, roots_of
 from ctx_knowledge.markdown.fields import split_values
-from ctx_knowledge.project.errors import CtxError
+from ctx_knowledge.project.errors import CtxError, place
 from ctx_knowledge.project.files import STDIN, read_stream, read_text
 from ctx_knowledge.project.locate import Project, find_project, named_context, project_above
 
@@ -104,7 +105,13 @@ def listed(values: list[str] | None) -> list[str]:
 
 
 def project_paths(here: Project, paths: list[str] | None) -> list[str]:
-    return [here.relative(path) for path in listed(paths)]
+    """A value is split at its commas, unless it is itself the name of a file."""
+    typed = (
+        item
+        for value in paths or ()
+        for item in ([value] if value and os.path.lexists(value) else split_values(value))
+    )
+    return list(map(here.relative, typed))
 
 
 def existing(path: Path) -> Path:
@@ -117,6 +124,10 @@ def existing(path: Path) -> Path:
 
 
 def page_named(path: Path, kind: str | None) -> tuple[Root, Path]:
+    if path.suffix.lower() in (".yaml", ".yml", ".json"):
+        raise CtxError(
+            "this is no page", f"to apply a plan, run `ctx disclosure apply ROOT --plan {place(path)}`", path
+        )
     return page_at(existing(path), kind_called(kind or ""))
 
 

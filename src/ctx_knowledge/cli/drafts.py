@@ -1,5 +1,6 @@
 """The inputs that every `add` command takes, as the Go ctx takes them."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated
 
@@ -43,6 +44,12 @@ TextFile = Annotated[
 JsonFile = Annotated[
     Path | None, typer.Option(metavar="PATH", help="Read the values from JSON; they beat flags.")
 ]
+
+
+def hiding(command: Callable[..., None], *names: str) -> Callable[..., None]:
+    """Keep out of the help the options that a command takes only because the Go ctx does."""
+    vars(command)["unused"] = names
+    return command
 
 
 def gather(

@@ -18,7 +18,7 @@ from ctx_knowledge.cli.arguments import (
 )
 from ctx_knowledge.cli.editor import edit_text
 from ctx_knowledge.cli.output import report_entry, say, say_all, say_json, warn
-from ctx_knowledge.history import losses
+from ctx_knowledge.history import restoring
 from ctx_knowledge.knowledge import removal
 from ctx_knowledge.knowledge.compose import PARTS, tidy
 from ctx_knowledge.knowledge.corpus import entries_in, find_entry, load_trees, replaced_ids
@@ -47,8 +47,8 @@ def edit(
 ) -> None:
     """Change an entry where it stands, keeping its id.
 
-    With no option it opens $EDITOR, or reads stdin. Text from there or from --file is the new body, or the
-    whole entry if it starts with the heading.
+    A part such as --lesson replaces the paragraph with that label. With no option it opens $EDITOR, or reads
+    stdin. Text from there or from --file is the new body, or the whole entry if it starts with the heading.
 
     Example:
       ctx edit "Payment webhooks arrive twice" --lesson "They can arrive any number of times"
@@ -130,7 +130,7 @@ def remove(
         entry = selector.matches(id)[0]
     else:
         entry = (
-            losses.past_entries(here, ref, [id])[0]
+            restoring.past_entries(here, ref, [id])[0]
             if in_git and not selector.matches(id)
             else selector.one(id)
         )
@@ -139,6 +139,8 @@ def remove(
         say_json(done._asdict() | {"path": place(done.path)})
     else:
         say(f"✓ Removed {done.id}; the record is {place(done.path)}")
+    for theme in removal.themes_quoting(here, entry):
+        warn(f"warning: {theme} may quote the entry; see `ctx theme rename` and `ctx theme gist`")
     if in_git:
         warn("Any commit that had the entry still has it. If it held a secret, revoke the secret.")
 
@@ -159,8 +161,11 @@ def restore(
     if bool(ids) == every:
         raise typer.BadParameter("give ids or --all")
     here = project()
-    restored = losses.restore(here, losses.past_entries(here, ref, ids or []))
+    restored = restoring.restore(here, restoring.past_entries(here, ref, ids or []))
     if as_json:
         say_json({"restored": [entry.as_json() for entry in restored]})
     else:
-        say_all([f'✓ Restored {e.id} "{e.title}" at {e.place}' for e in restored] or ["No entry is lost"])
+        say_all(
+            [f'✓ Restored {e.id} "{e.title}" at {e.place}' for e in restored]
+            or [f"No entry is lost since {ref}"]
+        )

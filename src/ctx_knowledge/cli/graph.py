@@ -9,6 +9,7 @@ import typer
 from ctx_knowledge.cli.arguments import Json, Limit, project_if_any
 from ctx_knowledge.cli.output import say, say_all, say_json, warn
 from ctx_knowledge.graph.affected import select_tests
+from ctx_knowledge.graph.classes import is_prose
 from ctx_knowledge.graph.reading import Graph, NoGraph, with_graph
 from ctx_knowledge.handoff.files import Answer, about_file
 from ctx_knowledge.project.errors import counted, place
@@ -104,6 +105,8 @@ def tests(
     selection, notes = with_graph(here, lambda graph: (select_tests(graph, ref), graph.notes()))
     if selection.unexplained:
         notes.append(f"all tests are listed, since none is known to cover {some_of(selection.unexplained)}")
+    elif prose := list(filter(is_prose, selection.changed)):
+        notes.append(f"taken to break only tests that declare them: {some_of(prose)}")
     if as_json:
         say_json(selection._asdict() | {"notes": notes})
         return
@@ -131,6 +134,7 @@ def symbol(
         }
         omitted = len(defined) + len(callers) - sum(map(len, found.values()))
         notes = [f"{counted(n, 'source file')} not fully read" for n in [sum(graph.unread().values())] if n]
+        notes += graph.notes(about_layers=False)
         return {
             "name": name,
             **found,

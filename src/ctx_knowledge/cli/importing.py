@@ -6,11 +6,13 @@ from typing import Annotated
 import typer
 
 from ctx_knowledge.cli.arguments import Apply, Json, KindName, project
-from ctx_knowledge.cli.output import say, say_all, say_json
+from ctx_knowledge.cli.output import say, say_all, say_json, warn
 from ctx_knowledge.importing.importer import import_log
 from ctx_knowledge.importing.sources import Left, Shape
 from ctx_knowledge.knowledge.kinds import kind_called
+from ctx_knowledge.markdown.links import relative_links
 from ctx_knowledge.project.errors import counted, place
+from ctx_knowledge.project.text import some_of
 
 
 def import_(
@@ -34,8 +36,10 @@ def import_(
     """
     chosen = kind_called(kind or file.name.partition(".")[0])
     if not chosen:
-        raise typer.BadParameter("say which: learning, decision or convention", param_hint="--kind")
+        raise typer.BadParameter("the file's name does not say; give --kind learning, decision or convention")
     done = import_log(project(), chosen, file, shape, dry_run=not apply)
+    if linked := [entry.id for entry in done.entries if relative_links(entry.text)]:
+        warn(f"warning: relative links are kept as written, so check those in {some_of(linked)}")
     if as_json:
         entries = [entry.as_json() for entry in done.entries]
         left = [item._asdict() | {"path": place(item.path)} for item in done.left]

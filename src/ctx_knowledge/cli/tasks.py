@@ -9,7 +9,7 @@ from ctx_knowledge.cli import drafts, items
 from ctx_knowledge.cli.arguments import DryRun, ItemId, Json, Limit, Reason, Surfaces, Tags, project
 from ctx_knowledge.cli.output import warn
 from ctx_knowledge.knowledge.compose import PARTS
-from ctx_knowledge.work.actions import NewItem, add_item, update_item
+from ctx_knowledge.work.actions import NewItem, add_item, retitle, update_item
 from ctx_knowledge.work.board import load_board
 
 
@@ -57,6 +57,9 @@ def add(
         warn(f"warning: a task has no place for {', '.join(ignored)}, so that was not stored")
 
 
+drafts.hiding(add, *PARTS)
+
+
 def list_(
     goal: Annotated[str | None, typer.Option(metavar="ID", help="Only the work of this goal.")] = None,
     closed: Annotated[bool, typer.Option("--all", help="Done and skipped tasks too.")] = False,
@@ -77,6 +80,7 @@ def list_(
 
 def set_(
     id: ItemId,
+    title: Annotated[str, typer.Option(metavar="TEXT", help="The new title.", show_default=False)] = "",
     goals: items.Goals = None,
     surfaces: Surfaces = None,
     scope: items.Scope = None,
@@ -88,7 +92,7 @@ def set_(
     priority: drafts.Priority = "",
     as_json: Json = False,
 ) -> None:
-    """Replace some of an item's fields. An empty value clears one.
+    """Replace an item's title or some of its fields. An empty value clears one; `ctx link` sets what blocks it.
 
     Example:
       ctx task set W-02 --surface src/refunds.py --accept "A repeated webhook refunds once"
@@ -97,8 +101,10 @@ def set_(
     fields = items.item_fields(
         here, Goal=goals, Surface=surfaces, Scope=scope, Tags=tags, Accept=accept, Evidence=evidence
     )
-    if not (fields or priority):
+    if not (fields or priority or title.strip()):
         raise typer.BadParameter("give a field to set, such as --surface")
+    if title.strip():
+        id = retitle(here, id, title).item.id
     items.report_item(
         "Updated {id}", update_item(here, id, fields, {"priority": priority} if priority else {}), as_json
     )

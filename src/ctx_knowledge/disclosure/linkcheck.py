@@ -13,6 +13,6 @@ def link_notes(moves: Moves) -> list[str]:
         links += [f"[{label.lower()}]" for label in labels_used(text, defined[entry.path])]
         if links:
             notes.append(
-                f'"{entry.title}" moves verbatim; --relink or `ctx relink` mends: {", ".join(links)}'
+                f'"{entry.title}" moves verbatim, with links that may need --relink: {", ".join(links)}'
             )
     return notes

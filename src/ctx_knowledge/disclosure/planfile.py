@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
+from zlib import crc32
 
 from ctx_knowledge.disclosure.plan import Assignment, Pick, Plan
 from ctx_knowledge.knowledge.kinds import Kind, kind_called
@@ -36,6 +37,8 @@ _GUIDE = """\
 # Rename a new theme freely; delete its `slug` to have one made from the name.
 # A gist is one line that tells a reader when to open the theme.
 """
+_SEAL = b"\n# Drafted as "
+_CUT_SHORT = re.compile(r"""(?im)^[ -]*(?:gist|theme|title): +[^"'\s#][^#\n]* #\S""")
 # What YAML refuses, or takes for a line break.
 _UNPRINTABLE = r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]"
 
@@ -44,6 +47,8 @@ def read_plan(text: str, path: Path, kind: Kind) -> Plan:
     """The plan for `kind`. A file may hold one for each root."""
     source = Plan(None, (), path, text)
     documents = parse_documents(text, path)
+    if found := _CUT_SHORT.search(text):
+        raise source.refusal(found[0], "YAML would drop this line from its ` #` on", "put the text in quotes")
     if len(documents) == 1 and isinstance(documents[0], dict) and "plans" in documents[0]:
         documents = _list(documents[0], "plans", source)
     if not documents:
@@ -61,11 +66,18 @@ def plans_as_yaml(plans: Iterable[tuple[str, Plan]]) -> str:
     return _GUIDE + "\n---\n".join("\n".join(_plan_lines(page, plan)) + "\n" for page, plan in plans)
 
 
-def save_plans(path: Path, text: str) -> None:
-    """Write a plan file. A slip of the hand must not put one over a page."""
+def save_plans(path: Path, text: str, *, replace: bool) -> None:
+    """Write a plan file. Its last line vouches for the rest, so that only an untouched draft is replaced unasked."""
     if path.suffix.lower() in (".md", ".markdown") or path.resolve().suffix.lower() == ".md":
         raise CtxError("a plan is YAML, not Markdown", "give it a name such as plan.yaml", path)
-    path.write_bytes(encode(text, path))
+    old = path.read_bytes() if path.is_file() else b""
+    if old and not replace and _sealed(old.rpartition(_SEAL)[0]) != old:
+        raise CtxError("this file is not an untouched draft", "choose another name, or add --force", path)
+    path.write_bytes(_sealed(encode(text, path)))
+
+
+def _sealed(draft: bytes) -> bytes:
+    return b"%b%b%08x\n" % (draft, _SEAL, crc32(draft))
 
 
 def _plan(document: object, source: Plan) -> Plan:

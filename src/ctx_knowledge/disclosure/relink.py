@@ -70,7 +70,7 @@ def relink(tree: Tree, outcome: Outcome | None = None, *, dry_run: bool) -> Reli
 
 class _Linker:
     def __init__(self, tree: Tree, outcome: Outcome | None) -> None:
-        self._tree = tree
+        self._tree, self._top = tree, _top_of(tree)
         arrivals = outcome.moves.arriving.values() if outcome else ()
         self._origins = {parcel.entry.key: parcel.entry.path for parcels in arrivals for parcel in parcels}
         self._successors = outcome.moves.successors if outcome else {}
@@ -111,7 +111,7 @@ class _Linker:
 
     def _destination(self, link: Link, page: Path, origins: Sequence[Path]) -> str | None:
         """What `link` on `page` should say, if it is broken there and what it meant is clear."""
-        targets = [_resolved(link, origin) for origin in origins]
+        targets = [self._resolved(link, origin) for origin in origins]
         target = next(filter(self._exists, targets), targets[0])
         if target == self._tree.root.path or target.is_relative_to(self._tree.root.folder):
             holders = self._anchors.get(link.fragment.lower(), [])
@@ -120,12 +120,14 @@ class _Linker:
                 if len(holders) == 1 and target not in holders
                 else self._successors.get(target, target)
             )
-        if target == _resolved(link, page) or not self._exists(target):
+        if target == self._resolved(link, page) or not self._exists(target):
             return None
         rest = re.search(r"/?(?:[#?].*)?\Z", link.typed)
         relative = (
             "" if target == page and link.fragment else Path(os.path.relpath(target, page.parent)).as_posix()
         )
+        if link.is_rooted:
+            relative = f"/{Path(os.path.relpath(target, self._top)).as_posix()}"
         return destination_for(relative) + (rest[0] if rest else "")
 
     def _missing_definitions(self, page: Page) -> Iterator[tuple[Edit, str]]:
@@ -150,6 +152,10 @@ class _Linker:
             )
             lead = ""
 
+    def _resolved(self, link: Link, page: Path) -> Path:
+        folder = self._top if link.is_rooted else page.parent
+        return Path(os.path.normpath(folder / link.path.lstrip("/"))) if link.path else page
+
     def _exists(self, path: Path) -> bool:
         return path in self._tree.pages or (path not in self._successors and path.exists())
 
@@ -171,13 +177,13 @@ class _Linker:
         }
 
 
-def _resolved(link: Link, page: Path) -> Path:
-    return Path(os.path.normpath(page.parent / link.path)) if link.path else page
+def _top_of(tree: Tree) -> Path:
+    return repository_top(tree.root.path.parent) or project_around(tree.root.path, tree.root.settings).top
 
 
 def _other_files(tree: Tree) -> list[Path]:
-    project, top = project_around(tree.root.path, tree.root.settings), repository_top(tree.root.path.parent)
-    paths = [top / name for name in present_files(top)] if top else project.top.rglob("*.md")
+    top = _top_of(tree)
+    paths = [top / name for name in present_files(top)] if repository_top(top) else top.rglob("*.md")
     own = tree.root.folder
     markdown = (
         path for path in paths if path.suffix.lower() == ".md" and path.is_file() and not path.is_symlink()

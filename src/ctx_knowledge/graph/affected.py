@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ctx_knowledge.graph.classes import class_of, folder_of, is_test_module
+from ctx_knowledge.graph.classes import class_of, folder_of, is_prose, is_test_module
 from ctx_knowledge.graph.observed import is_pytest_module
 from ctx_knowledge.graph.reading import Graph
 from ctx_knowledge.graph.related import Related
@@ -68,8 +68,15 @@ def select_tests(graph: Graph, ref: str) -> Selection:
             else set()
         )
         tests |= found
-        is_prose = class_of(path) == "doc" or (top / path).is_relative_to(graph.project.context)
-        if not (found or is_prose or is_pytest_module(path)) and path in changed:
+        if (
+            not (
+                found
+                or is_prose(path)
+                or (top / path).is_relative_to(graph.project.context)
+                or is_pytest_module(path)
+            )
+            and path in changed
+        ):
             unexplained.append(path)
     return Selection(sorted(every if unexplained else tests), sorted(set(changed)), sorted(unexplained))
 

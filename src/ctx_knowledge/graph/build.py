@@ -11,6 +11,7 @@ from ctx_knowledge.graph.classes import folder_of, is_test_module
 from ctx_knowledge.graph.declared import crosscutting_edges, update_claims
 from ctx_knowledge.graph.history import cochange_edges, update_history
 from ctx_knowledge.graph.observed import observed_edges
+from ctx_knowledge.graph.reading import surfaces_checksum
 from ctx_knowledge.graph.store import GRAPH_NAME, SCHEMA, Edge, get_meta, replace_edges, set_meta
 from ctx_knowledge.project.cache import cache_in
 from ctx_knowledge.project.database import connect, delete_database, is_busy, transaction
@@ -82,7 +83,7 @@ def _build(project: Project, path: Path) -> int:
             set_meta(
                 database, built=built, roots=listing.roots, roots_from=listing.roots_from, observed=coverage
             )
-            set_meta(database, tasks=checksum_of(project.file("TASKS.md")))
+            set_meta(database, tasks=surfaces_checksum(project))
         return read
 
 

@@ -37,6 +37,12 @@ def class_of(path: str) -> str:
     return "config" if _CONFIG_NAME.fullmatch(name) else "doc" if _DOC_NAME.fullmatch(name) else found
 
 
+def is_prose(path: str) -> bool:
+    """A document that is unlikely to be a test's input."""
+    near_tests = _TEST_FOLDER.search(path) or _DATA_FOLDER.search(path)
+    return class_of(path) == "doc" and suffix_of(path) != "txt" and not near_tests
+
+
 def is_test_module(path: str) -> bool:
     """Whether the name itself says that it holds tests."""
     return bool(_TEST_MARK.search(path.rpartition("/")[2].rpartition(".")[0]))

@@ -1,15 +1,18 @@
 """An open graph. Every answer from it rechecks the files that it names."""
 
+import re
 import sqlite3
 from collections.abc import Callable, Iterable
 from contextlib import closing, suppress
 from typing import Any, NamedTuple, TypeVar
+from zlib import crc32
 
 from ctx_knowledge.graph.history import head_of
 from ctx_knowledge.graph.store import GRAPH_NAME, SCHEMA, get_meta
 from ctx_knowledge.project.cache import CACHE_NAME
 from ctx_knowledge.project.database import connect, transaction
 from ctx_knowledge.project.errors import CtxError
+from ctx_knowledge.project.files import read_if_present
 from ctx_knowledge.project.locate import Project
 from ctx_knowledge.project.stamps import checksum_of, stamp_of
 
@@ -60,16 +63,17 @@ class Graph:
             path for path, _, checksum, pending in doubtful if pending or checksum_of(top + path) != checksum
         ]
 
-    def notes(self) -> list[str]:
+    def notes(self, *, about_layers: bool = True) -> list[str]:
         """What every answer should be read with."""
-        notes = [f"history is {self.meta('history')}"] * (self.meta("history") != "whole")
-        notes += [f"observed coverage is {self.meta('observed')}"] * self.meta("observed").startswith(
-            "partial"
-        )
-        behind = {"there are new commits": head_of(self.project.top) != self.meta("head")}
-        behind["TASKS.md has changed"] = checksum_of(self.project.file("TASKS.md")) != self.meta("tasks")
-        reasons = " and ".join(reason for reason, holds in behind.items() if holds)
-        return notes + [f"{reasons} since `ctx graph build`"] * bool(reasons)
+        history, observed, built = self.meta("history"), self.meta("observed"), "since `ctx graph build`"
+        notes = {f"there are new commits {built}": head_of(self.project.top) != self.meta("head")}
+        if about_layers:
+            notes[f"history is {history}"] = history != "whole"
+            notes[f"observed coverage is {observed}"] = observed.startswith("partial")
+            notes[f"tasks' surfaces have changed {built}"] = surfaces_checksum(self.project) != self.meta(
+                "tasks"
+            )
+        return [note for note, holds in notes.items() if holds]
 
     def definitions_in(self, path: str) -> list[Symbol] | None:
         """`None` where nothing could read them, which is not the same as there being none."""
@@ -121,6 +125,12 @@ class Graph:
 
     def report(self) -> dict[str, Any]:
         return self.status() | {"stale": self.stale(), "notes": self.notes()}
+
+
+def surfaces_checksum(project: Project) -> int:
+    """Over the lines of TASKS.md that the graph draws on, so that ticking a task does not outdate it."""
+    text = read_if_present(project.file("TASKS.md")) or ""
+    return crc32("".join(re.findall(r"(?i)- (?:surface|scope):.*", text)).encode())
 
 
 def with_graph(project: Project, use: Callable[[Graph], Result]) -> Result:

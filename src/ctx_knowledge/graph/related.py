@@ -88,6 +88,8 @@ def _likely(graph: Graph, path: str) -> Iterator[Related]:
     imports = dict.fromkeys(graph.column(f"SELECT source {edges} target = ?", path), "imports this")
     imports |= dict.fromkeys(graph.column(f"SELECT target {edges} source = ?", path), "imported here")
     activity = _activity(graph, {*twins, *neighbours}.union(*(commit.paths for commit in commits)), total)
+    # The project's memory is committed along with everything, and reaches an answer by its anchors instead.
+    memory = f"{graph.project.context.name}/"
     for other, layers, together in likely_partners(path, commits, activity, twins, neighbours, imports):
         reasons = {
             "git_cochange": f"changed together in {together} of {counted(len(commits), 'commit')}",
@@ -95,6 +97,8 @@ def _likely(graph: Graph, path: str) -> Iterator[Related]:
             "inferred_twin": "same name",
             "inferred_folder": "same folder",
         }
+        if other.startswith(memory) and not path.startswith(memory):
+            continue
         spoke = [layer for layer in reasons if layer in layers]
         yield Related(other, spoke[0], ", ".join(str(reasons[layer]) for layer in spoke))
 

@@ -67,7 +67,7 @@ class _Briefing:
             ],
             "themes": [f"{t.name} — {t.gist} → {place(t.path, start=top)}" for t in themes],
         }
-        self._gaps = len(index.gaps)
+        self._gaps, self._withheld = len(index.gaps), len(index.entries("stale OR superseded"))
         self._shown: dict[str, list[str]] = {name: [] for name in HEADINGS}
         self._whole: set[Indexed] = set()
         self._titled: dict[Indexed, str] = {}
@@ -163,6 +163,8 @@ class _Briefing:
                 count,
                 f"the text of {counted(count, 'entry')} (`ctx list`, `ctx search WORDS`, `ctx show ID`)",
             )
+        if self._withheld:
+            yield 0, f"{counted(self._withheld, 'entry')} withheld as stale or superseded (`ctx list`)"
         if self._gaps:
             yield 0, f"whatever {counted(self._gaps, 'fault')} in the files may hide (`ctx validate`)"
 

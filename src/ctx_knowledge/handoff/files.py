@@ -7,6 +7,7 @@ from typing import NamedTuple
 from ctx_knowledge.graph.affected import covering_tiers
 from ctx_knowledge.graph.reading import Graph, NoGraph, Symbol, with_graph
 from ctx_knowledge.graph.related import Related, best_of, tiers_for
+from ctx_knowledge.knowledge.decay import Surfaces
 from ctx_knowledge.project.locate import Project
 from ctx_knowledge.project.patterns import covers
 from ctx_knowledge.project.text import clipped
@@ -78,12 +79,7 @@ def about_file(
 ) -> Answer:
     def ask(graph: Graph) -> Answer:
         if not graph.knows(path):
-            remedy = (
-                "name a file, not a folder"
-                if (project.top / path).is_dir()
-                else "`git add` it, then run `ctx graph build`"
-            )
-            return Answer(path, False, [], 0, [], [remedy])
+            return Answer(path, False, [], 0, [], [_how_to_know(project, path)])
         related, omitted = best_of((covering_tiers if affects else tiers_for)(graph, path), limit)
         notes = graph.notes() + (_coverage_notes(graph, related) if affects else [])
         stale = graph.stale([path, *(line.path for line in related)])
@@ -103,11 +99,13 @@ def about_file(
 def reach_of(project: Project, surfaces: Sequence[str], limit: int) -> Reach:
     def ask(graph: Graph) -> Reach:
         paths = graph.column("SELECT path FROM artifacts")
-        covered = {surface: [path for path in paths if covers(surface, path)] for surface in surfaces}
+        now = {surface: Surfaces(project.top).now_at(surface) or surface for surface in surfaces}
+        covered = {surface: [path for path in paths if covers(surface, path)] for surface in now.values()}
         own = list(
             dict.fromkeys(path for path in chain.from_iterable(zip_longest(*covered.values())) if path)
         )
         notes = [f"{surface} is not in the graph" for surface, found in covered.items() if not found]
+        notes += [f"{old} is now {new}; `ctx drift` gives the fix" for old, new in now.items() if old != new]
         if len(own) > _MOST_SURFACE_FILES:
             notes.append(f"only {_MOST_SURFACE_FILES} of the surface's {len(own):,} files were consulted")
         asked = own[:_MOST_SURFACE_FILES]
@@ -129,6 +127,15 @@ def reach_of(project: Project, surfaces: Sequence[str], limit: int) -> Reach:
         return with_graph(project, ask)
     except NoGraph as error:
         return Reach([], [], {}, [f"the files and tests are unknown: {error}"])
+
+
+def _how_to_know(project: Project, path: str) -> str:
+    if (project.top / path).is_dir():
+        return "name a file, not a folder"
+    if (project.top / path).exists():
+        return "run `ctx graph build`, after `git add` if the file is new"
+    now = Surfaces(project.top).now_at(path)
+    return f"it is now {now}" if now else "there is no such file; once git has it, run `ctx graph build`"
 
 
 def _joined(paths: list[str], answers: list[list[list[Related]]], without: set[str]) -> list[list[Related]]:

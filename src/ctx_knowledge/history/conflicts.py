@@ -27,10 +27,14 @@ def layout_of(path: Path) -> tuple[Layout, Path]:
         or (path.resolve() == tasks and project)
         or path.match("archive/tasks-*.md")
     ):
-        return Layout(lambda text: checklist_units(parse_checklist(text, path)), newest_first=True), tasks
+        return Layout(
+            lambda texts: checklist_units([parse_checklist(text, path) for text in texts]), newest_first=True
+        ), tasks
     root, page = page_at(path, present=False)
     newest_first = root.settings.newest == "first" and page == root.path
-    return Layout(lambda text: page_units(parse_in(root, page, text)), newest_first), root.path
+    return Layout(
+        lambda texts: page_units([parse_in(root, page, text) for text in texts]), newest_first
+    ), root.path
 
 
 def run_driver(base: Path, ours: Path, theirs: Path, marker_size: int, path: Path) -> int:
@@ -42,7 +46,7 @@ def run_driver(base: Path, ours: Path, theirs: Path, marker_size: int, path: Pat
 
 def conflicted_pages(folder: Path) -> list[Path]:
     top = repository_top(folder)
-    return [path for path in (conflict_stages(top) if top else ()) if _is_ours(path)]
+    return [path for path in (conflict_stages(top) if top else ()) if path.exists() and _is_ours(path)]
 
 
 def resolve(path: Path, *, dry_run: bool = False) -> Merged:
@@ -66,8 +70,10 @@ def _sides_in_git(path: Path, text: str) -> tuple[str, str, str] | None:
     if not (top and stages):
         return None
     if not {2, 3} <= stages.keys():
-        remedy = "keep it with `git add`, then run `ctx disclosure repair`"
-        raise CtxError("one side deleted this file, and the other changed it", remedy, path)
+        if "<<<<<<<" in text:  # Both sides renamed it.
+            return None
+        remedy = "keep it with `git add`, run `ctx disclosure repair`, and merge or rename the theme again"
+        raise CtxError("one side moved or deleted this file, and the other changed it", remedy, path)
     sides = dict(zip(stages, read_blobs(top, ((path, blob) for blob in stages.values())), strict=True))
     lines = split_lines(text)
     known = {line for side in sides.values() for line in split_lines(side)}

@@ -1,18 +1,16 @@
 """Three-way merging, unit by unit."""
 
-import heapq
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
 from ctx_knowledge.history.lines import merge_cleanly, merge_lines
-from ctx_knowledge.history.units import AFTER_BULLETS, PREAMBLE, Unit, Units
+from ctx_knowledge.history.ordering import in_order
+from ctx_knowledge.history.units import AFTER_BULLETS, BELOW, PREAMBLE, STAGING, Key, Unit, Units
 from ctx_knowledge.knowledge.bullets import bullet_line
 from ctx_knowledge.markdown.splice import blank_line, end_of_line, line_ending, split_lines, with_ending
 from ctx_knowledge.work.merging import merge_item
-
-Key = tuple[str, int]
 
 
 class Merged(NamedTuple):
@@ -21,30 +19,39 @@ class Merged(NamedTuple):
 
 
 class Layout(NamedTuple):
-    """How to cut one kind of file into units, and which way its dates run."""
+    """How to cut the versions of one kind of file into units, and which way its dates run."""
 
-    units: Callable[[str], Units]
+    units: Callable[[Sequence[str]], list[Units]]
     newest_first: bool
 
 
 def merge(layout: Layout, base: str, ours: str, theirs: str, marker_size: int = 7) -> Merged:
     base, ours, theirs = _in_one_ending(base, ours, theirs)
     ending = line_ending(ours or theirs)
-    was = layout.units(base)
-    mine, others = (_following_retitles(was, layout.units(text)) for text in (ours, theirs))
-    results: Units = {}
-    conflicts = 0
+    versions = was, mine, others = layout.units([base, ours, theirs])
+    results: dict[Key, Unit] = {}
+    conflicts = set()
     for key in mine | others:
         unit, clean = _merge_unit(was.get(key), mine.get(key), others.get(key), ending)
         if not clean:
             unit = _marked(mine.get(key), others.get(key), ending, marker_size)
-            conflicts += 1
+            conflicts.add(key)
         if unit:
             results[key] = unit
-    neighbours = {*pairwise(mine), *pairwise(others)}
-    text = _joined(_ordered(was, mine, others, results, layout.newest_first), results, neighbours, ending)
-    if conflicts or _entries(layout.units(text)) == _entries(results):
-        return Merged(text, conflicts)
+    # One side may have deleted what the other put something under. A section can simply stay.
+    for parent in [unit.parent for unit in results.values()]:
+        while parent and parent not in results:
+            results[parent] = kept = mine.get(parent) or others[parent]
+            if not kept.is_heading:
+                results[parent] = _marked(mine.get(parent), others.get(parent), ending, marker_size)
+                conflicts.add(parent)
+            parent = kept.parent
+    order = in_order(versions, results, layout.newest_first)
+    text = _joined(order, results, {*pairwise(mine), *pairwise(others)}, ending)
+    if len(order) == len(results) and (
+        conflicts or _shape(layout.units([base, ours, theirs, text])[-1]) == _shape(results)
+    ):
+        return Merged(text, len(conflicts))
     # The pieces read differently side by side, as when one leaves a fence open. A person has to look.
     return Merged(*merge_lines("", ours, theirs, marker_size))
 
@@ -59,23 +66,6 @@ def _in_one_ending(base: str, ours: str, theirs: str) -> tuple[str, str, str]:
     return with_ending(base, ending), with_ending(ours, ending), with_ending(theirs, ending)
 
 
-def _following_retitles(base: Units, side: Units) -> Units:
-    """Give its old key back to an entry whose heading alone was changed."""
-
-    def body(unit: Unit) -> str:
-        return "\n".join(split_lines(unit.content)[1:]).strip() if unit.is_entry else ""
-
-    gone = {key: body(unit) for key, unit in base.items() if key not in side}
-    new = {key: body(unit) for key, unit in side.items() if key not in base}
-    counts = Counter([*gone.values(), *new.values()])
-    old_keys = {text: key for key, text in gone.items() if text and counts[text] == 2}
-    # Entries can share a body, so the date has to stay the same too.
-    renamed = {
-        key: old for key in new if (old := old_keys.get(new[key])) and base[old].date == side[key].date
-    }
-    return {renamed.get(key, key): unit for key, unit in side.items()}
-
-
 def _merge_unit(
     base: Unit | None, ours: Unit | None, theirs: Unit | None, ending: str
 ) -> tuple[Unit | None, bool]:
@@ -85,7 +75,8 @@ def _merge_unit(
         kept = ours or theirs
         return (kept, True) if not base else (None, (mine or others or "") in (was, ""))
     unit = theirs if base and ours.trailer == base.trailer else ours
-    unit = unit._replace(zone=theirs.zone if base and ours.zone == base.zone else ours.zone)
+    placed = theirs if base and (ours.zone, ours.parent) == (base.zone, base.parent) else ours
+    unit = unit._replace(zone=placed.zone, parent=placed.parent)
     content: str | None
     if mine in (others, was or ""):
         content = theirs.content
@@ -138,36 +129,9 @@ def _marked(ours: Unit | None, theirs: Unit | None, ending: str, size: int) -> U
     return unit._replace(content=ending.join(lines), trailer=unit.trailer or ending)
 
 
-def _ordered(base: Units, ours: Units, theirs: Units, results: Units, newest_first: bool) -> list[Key]:
-    """The order of the side that changed it. What only one side has stays above what it stood above."""
-    shared = [key for key in base if key in ours and key in theirs]
-    kept_order = [key for key in ours if key in base and key in theirs] == shared
-    gaps: dict[Key | None, list[list[Key]]] = defaultdict(list)
-    for side in (ours, theirs):
-        run: list[Key] = []
-        for key in side:
-            if key in ours and key in theirs:
-                gaps[key].append(run)
-                run = []
-            elif key in results:
-                run.append(key)
-        gaps[None].append(run)
-
-    def dated(run: list[Key]) -> Iterator[tuple[str, Key]]:
-        # What has no date stays under the entry above it, whose rest it may be.
-        date = "~" if newest_first else ""
-        for key in run:
-            yield (date := results[key].date or date), key
-
-    order: list[Key] = []
-    for anchor in [*(key for key in (theirs if kept_order else ours) if key in gaps), None]:
-        runs = map(dated, gaps[anchor])
-        order += [key for _, key in heapq.merge(*runs, key=lambda pair: pair[0], reverse=newest_first)]
-        order += [anchor] if anchor in results and anchor else []
-    return sorted(order, key=lambda key: results[key].zone)
-
-
-def _joined(order: list[Key], units: Units, neighbours: set[tuple[Key, Key]], ending: str) -> str:
+def _joined(
+    order: list[Key], units: Mapping[Key, Unit], neighbours: set[tuple[Key, Key]], ending: str
+) -> str:
     pieces, tail = [], ""
     for above, key in zip([None, *order], order, strict=False):
         unit = units[key]
@@ -179,5 +143,13 @@ def _joined(order: list[Key], units: Units, neighbours: set[tuple[Key, Key]], en
     return "".join(pieces)
 
 
-def _entries(units: Units) -> Counter[str]:
-    return Counter(unit.content for unit in units.values() if unit.is_entry)
+def _shape(units: Mapping[Key, Unit]) -> Counter[tuple[str, str]]:
+    """Each entry and task, with the task or section that it is under."""
+    placed = (
+        unit
+        for unit in units.values()
+        if unit.zone in (STAGING, BELOW) and unit.content.lstrip()[:1] in "#-*+"
+    )
+    return Counter(
+        (unit.content, units[unit.parent].content if unit.parent and unit.is_item else "") for unit in placed
+    )

@@ -8,7 +8,7 @@ from ctx_knowledge.knowledge.roots import Root, root_of
 from ctx_knowledge.knowledge.tree import Tree, parse_in
 from ctx_knowledge.project.errors import CtxError
 from ctx_knowledge.project.locate import Project
-from ctx_knowledge.project.revisions import blobs_at, read_blobs, repository_of
+from ctx_knowledge.project.revisions import blobs_at, read_blobs, renamed_since, repository_of
 from ctx_knowledge.project.settings import SETTINGS_NAME, parse_settings
 
 
@@ -22,7 +22,10 @@ def trees_at(project: Project, commit: str | None, roots: list[Root] | None = No
         places = [root.path]
         if root.path == root_of(project, root.kind).path:
             places += _earlier_places(project, root.kind, top, blobs)
-        path = next(filter(None, (by_name.get(str(place).casefold()) for place in places)), root.path)
+        found = next(filter(None, (by_name.get(str(place).casefold()) for place in places)), None)
+        if not found and commit and root.path.exists():  # The whole project may have moved.
+            found = renamed_since(top, commit).get(root.path)
+        path = found or root.path
         folder = f"{path.parent / root.folder.name}{os.sep}".casefold()
         themes = [
             theme

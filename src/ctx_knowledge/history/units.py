@@ -1,99 +1,154 @@
-"""A page as the units that merge independently: entries, theme bullets, and the text around them."""
+"""A file as the units that merge independently, each named so that it is recognised in all three versions."""
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
 
 from ctx_knowledge.knowledge.bullets import Bullet
+from ctx_knowledge.knowledge.cuts import PART_NAMES
+from ctx_knowledge.knowledge.kinds import CONVENTION
 from ctx_knowledge.knowledge.page import Page
 from ctx_knowledge.markdown.splice import content_end
 from ctx_knowledge.work.checklist import Checklist
 
-_TEXT_AHEAD = re.compile(r"[\r\n](?=[ \t]*+\S)")
-# The parts of a page, in the order that they must keep.
+# The parts of a page, in the order that they must keep. In a checklist, a section's subsections are `BELOW`.
 PREAMBLE, STAGING, THEMES, BULLETS, AFTER_BULLETS, BELOW = range(6)
+_TEXT_AHEAD = re.compile(r"[\r\n](?=[ \t]*+\S)")
+
+# A name, and how many units had it before.
+Key = tuple[str, int]
 
 
 class Unit(NamedTuple):
-    """`trailer` is the rule and white space after the content. Changing only that is no edit."""
+    """`trailer` is the rule and white space after the content. Changing only that is no edit.
+
+    `parent` is what it must stay under: a task's section or task, or the entry whose rest it may be.
+    """
 
     zone: int
     content: str
     trailer: str
+    parent: Key | None = None
     date: str = ""
     bullet: Bullet | None = None
-    is_entry: bool = False
     is_item: bool = False
+    is_heading: bool = False
 
     @property
     def text(self) -> str:
         return self.content + self.trailer
 
 
-Units = dict[tuple[str, int], Unit]
+class Units(dict[Key, Unit]):
+    def __init__(self) -> None:
+        self._seen: Counter[str] = Counter()
+
+    def add(self, name: str, zone: int, text: str, **facts: Any) -> Key:
+        key, end = (name, self._seen[name]), content_end(text)
+        self[key] = Unit(zone, text[:end], text[end:])._replace(**facts)
+        self._seen[name] += 1
+        return key
 
 
-def unit_of(zone: int, text: str) -> Unit:
-    end = content_end(text)
-    return Unit(zone, text[:end], text[end:])
+def page_units(pages: Sequence[Page]) -> list[Units]:
+    """The first page is the base."""
+    headings = [Counter(span.heading.text for span in page.spans if span.heading) for page in pages]
+    repeated = {text for counts in headings for text, count in counts.items() if count > 1}
+    # A heading with no date or number stands on its own if it did in the base. A new one may be an entry's rest.
+    independent = {text for text in headings[0] if text.lower() not in PART_NAMES}
+    if pages[0].kind is CONVENTION:
+        independent = independent.union(*headings)
+    return [_page_units(page, _retitles(pages[0], page), independent - repeated) for page in pages]
 
 
-def numbered(units: Iterable[tuple[str, Unit]]) -> Units:
-    """Key each unit by its name, and by how many had that name before it."""
-    seen: Counter[str] = Counter()
-    keyed = {}
-    for name, unit in units:
-        keyed[name, seen[name]] = unit
-        seen[name] += 1
-    return keyed
+def checklist_units(checklists: Sequence[Checklist]) -> list[Units]:
+    """The first checklist is the base."""
+    titles = (Counter(item.title for item in one.items if not item.parent) for one in checklists)
+    repeated = {title for counts in titles for title, count in counts.items() if count > 1}
+    derived = {item.id for item in checklists[0].items if not item.has_written_id}
+    return [_checklist_units(one, repeated, derived) for one in checklists]
 
 
-def page_units(page: Page) -> Units:
-    return numbered(_units(page))
-
-
-def checklist_units(checklist: Checklist) -> Units:
-    """Each heading, each item without its subtasks, and each stretch of other text."""
-    text, items = checklist.text, {item.start: item for item in checklist.items}
-    headings = {heading.start: heading for heading in checklist.outline.headings}
-    after_items = (_TEXT_AHEAD.search(text, item.own_end) for item in checklist.items)
-    starts = sorted({0, *items, *headings, *(found.end() for found in after_items if found)})
-    units = []
-    for start, end in zip(starts, [*starts[1:], len(text)], strict=True):
-        unit = unit_of(STAGING if start else PREAMBLE, text[start:end])
-        # The dates only order what both sides add at one place: subtasks, then tasks, then new sections.
-        if item := items.get(start):
-            units.append(
-                (item.id, unit._replace(zone=STAGING, date="" if item.parent else "1", is_item=True))
-            )
-        elif start in headings:
-            units.append((f"# {headings[start].text}", unit._replace(date="0")))
-        else:
-            units.append((unit.content[:40] if start else "preamble", unit))
-    return numbered(units)
-
-
-def _units(page: Page) -> Iterator[tuple[str, Unit]]:
-    text, entries = page.text, {entry.start: entry for entry in page.entries}
+def _page_units(page: Page, old_ids: Mapping[str, str], independent: set[str]) -> Units:
+    text, entries, units = page.text, {entry.start: entry for entry in page.entries}, Units()
+    owner = None
     for span in page.spans:
         zone = BELOW if page.themes and span.start > page.themes.start else STAGING
+        entry, own = entries.get(span.start), text[span.start : span.end]
         if not span.heading:
-            yield "preamble", unit_of(PREAMBLE, text[: span.end])
+            units.add("preamble", PREAMBLE, own)
         elif span == page.themes:
-            yield from _theme_units(page, span.start, span.end)
-        elif entry := entries.get(span.start):
-            yield entry.id, unit_of(zone, entry.text)._replace(date=entry.date, is_entry=True)
+            owner = None
+            _add_themes(units, page, span.start, span.end)
+        elif entry and entry.keyed:
+            owner = units.add(old_ids.get(entry.id, entry.id), zone, own, date=entry.date)
+        elif owner and span.heading.text not in independent:
+            units.add(f"{owner} {span.heading.text}", zone, own, parent=owner)
         else:
-            yield f"# {span.heading.text}", unit_of(zone, text[span.start : span.end])
+            owner = None
+            units.add(old_ids.get(entry.id, entry.id) if entry else f"# {span.heading.text}", zone, own)
+    return units
 
 
-def _theme_units(page: Page, start: int, end: int) -> Iterator[tuple[str, Unit]]:
+def _add_themes(units: Units, page: Page, start: int, end: int) -> None:
     text, bullets = page.text, page.bullets
-    yield "themes", unit_of(THEMES, text[start : bullets[0].start if bullets else end])
+    units.add("themes", THEMES, text[start : bullets[0].start if bullets else end])
+    for bullet, following in zip(bullets, [*bullets[1:], None], strict=False):
+        own = text[bullet.start : following.start if following else bullet.end]
+        units.add(f"- {bullet.link or bullet.name}", BULLETS, own, bullet=bullet, is_item=True)
     if bullets:
-        ends = [*(bullet.start for bullet in bullets[1:]), bullets[-1].end]
-        for bullet, stop in zip(bullets, ends, strict=True):
-            unit = unit_of(BULLETS, text[bullet.start : stop])
-            yield f"- {bullet.link or bullet.name}", unit._replace(bullet=bullet, is_item=True)
-        yield "after themes", unit_of(AFTER_BULLETS, text[bullets[-1].end : end])
+        units.add("after themes", AFTER_BULLETS, text[bullets[-1].end : end])
+
+
+def _retitles(base: Page, side: Page) -> dict[str, str]:
+    """The old id of each entry whose title alone was changed. Entries can share a body, so the date must match too."""
+    old, new = ({entry.id: (entry.date, entry.body) for entry in page.entries} for page in (base, side))
+    gone, come = (
+        {id: facts for id, facts in one.items() if id not in other} for one, other in ((old, new), (new, old))
+    )
+    counts = Counter([*gone.values(), *come.values()])
+    old_ids = {facts: id for id, facts in gone.items() if facts[1] and counts[facts] == 2}
+    return {id: old_ids[facts] for id, facts in come.items() if facts in old_ids}
+
+
+def _checklist_units(checklist: Checklist, repeated: set[str], derived: set[str]) -> Units:
+    text, units = checklist.text, Units()
+    items = {item.start: item for item in checklist.items}
+    headings = {heading.start: heading for heading in checklist.outline.headings}
+    # What is open at this point, outermost first: each with its heading level, or for an item its end.
+    sections: list[tuple[int, Key]] = []
+    parents: list[tuple[int, Key]] = []
+    for start, end in _stretches(checklist):
+        item, heading, own = items.get(start), headings.get(start), text[start:end]
+        parents = [(reach, key) for reach, key in parents if reach > start]
+        sections = [(level, key) for level, key in sections if not heading or level < heading.level]
+        parent = (parents or sections)[-1][1] if parents or sections else None
+        if heading:
+            key = units.add(f"# {heading.text}", BELOW, own, parent=parent, is_heading=True)
+            sections.append((heading.level, key))
+        elif item:
+            # An id that one side has only written down does not make it another item.
+            name = f"{parent} {item.title}" if item.parent or item.title in repeated else item.title
+            name = item.id if item.has_written_id and item.id not in derived else name
+            parents.append((item.end, units.add(name, STAGING, own, parent=parent, is_item=True)))
+        else:
+            units.add(
+                f"{parent} {own.strip()[:40]}" if start else "preamble",
+                STAGING if start else PREAMBLE,
+                own,
+                parent=parent,
+            )
+    return units
+
+
+def _stretches(checklist: Checklist) -> Iterator[tuple[int, int]]:
+    """Each heading with its own text, each item without its subtasks, and each stretch of text after an item."""
+    after_items = (_TEXT_AHEAD.search(checklist.text, item.own_end) for item in checklist.items)
+    starts = {
+        0,
+        *(item.start for item in checklist.items),
+        *(heading.start for heading in checklist.outline.headings),
+    }
+    ordered = sorted(starts | {found.end() for found in after_items if found})
+    return zip(ordered, [*ordered[1:], len(checklist.text)], strict=True)

@@ -54,7 +54,8 @@ class Sections:
             number := re.match(r"(?i)(?:adr[-_]?)?(\d{1,5})[-_ .](?!\d\d-\d\d)", self._path.name)
         ) and not is_keyed(title):
             title = f"ADR-{number[1]}: {title.removeprefix(number[1]).strip()}"
-        stated = re.search(_DATE_LINE, text.replace("\r", ""))
+        opening = next((heading.start for heading in self._headings if heading.level > 1), len(text))
+        stated = re.search(_DATE_LINE, text[:opening].replace("\r", ""))
         stamp, _ = read_heading(title)
         date = "" if stamp else date_in(stated[1] if stated else self._path.name)
         ranges = (

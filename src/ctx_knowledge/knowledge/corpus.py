@@ -10,6 +10,8 @@ from ctx_knowledge.knowledge.tree import Tree, load_tree
 from ctx_knowledge.project.errors import CtxError, place
 from ctx_knowledge.project.locate import Project
 
+_NO_THEME = '`ctx theme list` names them, and `ctx learning add "NAME -- GIST" -s Themes` makes one'
+
 
 def load_trees(project: Project, kind: str | None = None) -> list[Tree]:
     return [load_tree(root) for root in roots_of(project) if kind in (None, root.kind.name)]
@@ -44,7 +46,7 @@ def find_theme(trees: Iterable[Tree], query: str) -> tuple[Tree, Path]:
         slugs = ", ".join(f"{tree.root.folder.name}/{tree.slug_of(path)}" for tree, path in found)
         raise CtxError(f'"{query}" fits {slugs}', "give one of those")
     if not found:
-        raise CtxError(f'no theme is called "{query}"', "`ctx theme list` names them")
+        raise CtxError(f'no theme is called "{query}"', _NO_THEME)
     return found[0]
 
 

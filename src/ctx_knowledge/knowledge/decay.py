@@ -37,10 +37,18 @@ class Surfaces:
         self.renames = Renames(top)
         self.exists = cache(self._exists)
         self.fingerprint = cache(self._fingerprint)
+        self.files_in = cache(self._files_in)
         self._files = cache(self._list_files)
 
     def now_at(self, surface: str) -> str | None:
         return surface if self.exists(surface) else self.renames.new_path(surface)
+
+    def meet(self, first: str, second: str) -> bool:
+        """Whether two surfaces have a file in common."""
+        if covers(first, second) or covers(second, first):
+            return True
+        pattern, other = (first, second) if is_glob(first) else (second, first)
+        return is_glob(pattern) and any(covers(other, name) for name in self.files_in(pattern))
 
     def drift(self, surfaces: Iterable[str], checked: Iterable[str] = ()) -> Iterator[Drift]:
         """`checked` holds the values of an entry's `Checked` fields."""
@@ -56,7 +64,7 @@ class Surfaces:
     def audit_line(self, surfaces: Iterable[str]) -> str:
         return f"{date.today()} " + ", ".join(f"`{path}`@{self.fingerprint(path)[:8]}" for path in surfaces)
 
-    def files_in(self, surface: str) -> list[str]:
+    def _files_in(self, surface: str) -> list[str]:
         if (self._top / surface).is_file():
             return [surface]
         return [name for name in self._files() if covers(surface, name) and (self._top / name).is_file()]

@@ -19,7 +19,8 @@ from ctx_knowledge.project.errors import CtxError
 from ctx_knowledge.project.locate import Project
 from ctx_knowledge.project.writer import Writer, exclusively
 
-_LABEL = re.compile(r"\n\*\*([^*\n]{1,30}?)(?:\*\*:|:\*\*)")
+_LABEL = re.compile(r"\n((?:[-*+] )?)\*\*([^*\n]{1,30}?)(?:\*\*:|:\*\*)")
+_PARAGRAPH_END = re.compile(r"\n(?=[ \t]*\n|#|```|~~|[-*+] )")
 
 
 def rewrite(project: Project, entry: Entry, change: Callable[[Entry], str]) -> Entry:
@@ -90,18 +91,15 @@ def superseded_by(entry: Entry, successor: Entry) -> str:
 
 
 def _with_part(prose: str, name: str, paragraph: str, ending: str) -> str:
-    """A part runs from its label to the next label or heading."""
+    """Only the labelled paragraph is replaced. Whatever follows it may be no part of it, and stays."""
     outline = Outline(prose)
     labels = [found for found in outline.find(_LABEL) if not outline.block_at(found.start())]
-    start = next((found.start() for found in labels if found[1].lower().removesuffix("s") == name), None)
-    if start is None:
+    label = next((found for found in labels if found[2].lower().removesuffix("s") == name), None)
+    if label is None:
         return prose + with_ending(f"\n\n{paragraph}", ending)
-    stops = [
-        *(found.start() for found in labels),
-        *(heading.start for heading in outline.headings),
-        len(prose),
-    ]
-    end = len(prose[: min(stop for stop in stops if stop > start)].rstrip())
+    start = label.start() + len(label[1])
+    stops = [*labels, *outline.find(_PARAGRAPH_END)]
+    end = len(prose[: min([len(prose), *(stop.start() for stop in stops if stop.start() > start)])].rstrip())
     return splice(prose, [Edit(start, end, with_ending(paragraph, ending))])
 
 

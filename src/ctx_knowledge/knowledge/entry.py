@@ -28,7 +28,8 @@ FIELD_NAMES = frozenset(
 )
 ID_PATTERN = r"(?i)\b[LDC]-[a-z0-9]+"
 _SUPERSEDED = (
-    r"(?im)^(?:~~Superseded|(?:[-*+] +)?\*\*Status(?:\*\*:?|:\*\*)[\s*_~`]*(?:Superseded|Deprecated))"
+    r"(?im)^(?:~~Superseded|(?:(?:[-*+] +)?\*\*Status(?:\*\*:?|:\*\*)|#{3,} Status)"
+    r"[\s*_~`]*(?:Superseded|Deprecated))"
 )
 
 

@@ -93,7 +93,7 @@ def _broken_links(page: Page) -> Iterator[Finding]:
         return bool(path) and not os.path.exists(os.path.normpath(page.path.parent / path))  # noqa: PTH110
 
     for entry in page.entries:
-        for link in relative_links(entry.text, lambda link: is_gone(link.typed)):
+        for link in relative_links(entry.text, lambda link: not link.is_rooted and is_gone(link.typed)):
             message = f'"{entry.title}" links to {link.path}, which is not there'
             yield at_offset("broken-link", page, entry.start + link.start, message, "mend the link")
 

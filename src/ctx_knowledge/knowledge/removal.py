@@ -15,7 +15,7 @@ from ctx_knowledge.knowledge.tree import load_tree
 from ctx_knowledge.markdown.escapes import escape, unescape
 from ctx_knowledge.markdown.splice import splice
 from ctx_knowledge.project.cache import purge
-from ctx_knowledge.project.errors import CtxError
+from ctx_knowledge.project.errors import CtxError, place
 from ctx_knowledge.project.files import read_if_present, read_text
 from ctx_knowledge.project.locate import Project
 from ctx_knowledge.project.writer import Writer, exclusively
@@ -72,3 +72,14 @@ def remove(project: Project, entry: Entry, reason: str) -> Removal:
     exclusively(root.path, under_lock)
     purge(project.top)
     return Removal(entry.id, today, reason, record_path(project, entry.id))
+
+
+def themes_quoting(project: Project, removed: Entry) -> list[str]:
+    """The bullets with a word that only the removed entry had. A digest drafts names and gists from titles."""
+    tree = load_tree(root_of(project, removed.kind))
+    rest = "".join(entry.text for entry in tree.entries).casefold()
+    own = {word for word in re.findall(r"\w{4,}", removed.title.casefold()) if word not in rest}
+    quoting = (
+        t for t in tree.themes.values() if own & {*re.findall(r"\w+", f"{t.name} {t.gist}".casefold())}
+    )
+    return [f"the theme at {place(theme.parent.path, theme.line)}" for theme in quoting]

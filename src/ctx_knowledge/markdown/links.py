@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 _CANDIDATE = re.compile(
     r"\][(:]\s*+(?:<([^<>\r\n]++)>|((?:\\.|[^\s()\\]|\([^\s()]*+\))++))|(?:src|href)=[\"']([^\"'<>\s]++)"
 )
-_ELSEWHERE = re.compile(r"[A-Za-z][\w+.-]*:|/")
+_ELSEWHERE = re.compile(r"[A-Za-z][\w+.-]*:|//")
 _MARK = re.compile(r"ctx-link-(\d+)")
 
 
@@ -31,6 +31,11 @@ class Link(NamedTuple):
     @property
     def path(self) -> str:
         return link_path(self.typed)
+
+    @property
+    def is_rooted(self) -> bool:
+        """Whether it starts at the repository's top, and so means the same from any page."""
+        return self.typed.startswith("/")
 
     @property
     def fragment(self) -> str:
@@ -51,7 +56,7 @@ def may_have_links(text: str) -> bool:
     return bool(re.search(r"\][(:]", text) or ("=" in text and re.search(r"=(?:(?<=src=)|(?<=href=))", text)))
 
 
-def relative_links(text: str, wanted: Callable[[Link], bool] = lambda _: True) -> list[Link]:
+def relative_links(text: str, wanted: Callable[[Link], bool] = lambda link: not link.is_rooted) -> list[Link]:
     """The relative links, images and definitions that `wanted` accepts. Code holds none.
 
     Parsing is slow, so it happens only if `wanted` accepts something that looks like a link.

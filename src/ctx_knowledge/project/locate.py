@@ -27,9 +27,11 @@ class Project(NamedTuple):
     def relative(self, typed: str) -> str:
         """A path from the top. One typed in a subfolder is taken from there, unless only the top has it."""
         path = Path(typed.replace("\\", "/"))
-        if not path.is_absolute() and (
-            not path.exists() or not Path.cwd().is_relative_to(self.top.resolve())
-        ):
+        dotted = typed.replace("\\", "/").startswith(("./", "../"))
+        only_at_top = (
+            not (dotted or path.exists()) and bool(path.parts) and (self.top / path.parts[0]).exists()
+        )
+        if only_at_top or not Path.cwd().is_relative_to(self.top.resolve()):
             path = self.top / path
         path = Path(os.path.normpath(path.absolute()))
         for top, inside in ((self.top, path), (self.top.resolve(), path.parent.resolve() / path.name)):

@@ -19,14 +19,3 @@ def covers(surface: str, path: str) -> bool:
     # Brackets are literal, as they are in many web frameworks' file names.
     pattern = surface.replace("[", "[[]")
     return is_glob(surface) and any(fnmatchcase(path, form) for form in (pattern, pattern.replace("**/", "")))
-
-
-def meets(first: str, second: str) -> bool:
-    """Whether two surfaces can name the same file. A pattern reaches into the folders under its `**`."""
-    if covers(first, second) or covers(second, first):
-        return True
-    for pattern, other in ((first, second), (second, first)):
-        folder, deep, _ = pattern.partition("**")
-        if deep and other.startswith(folder) and "." not in other.rpartition("/")[2]:
-            return True
-    return False

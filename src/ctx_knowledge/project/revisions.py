@@ -53,6 +53,14 @@ def blobs_at(top: Path, commit: str) -> dict[Path, str]:
     return {top / name: details.split()[2] for details, _, name in records if details.startswith("100")}
 
 
+def renamed_since(top: Path, commit: str) -> dict[Path, Path]:
+    """For each file that git sees as renamed since `commit`, where it was."""
+    fields = split_paths(
+        git(top, "diff", "--find-renames=30%", "--diff-filter=R", "--name-status", "-z", commit, "--")
+    )
+    return {top / new: top / old for old, new in zip(fields[1::3], fields[2::3], strict=True)}
+
+
 def conflict_stages(top: Path) -> dict[Path, dict[int, str]]:
     """For each conflicted file, the object names of the base (1), ours (2) and theirs (3)."""
     stages: dict[Path, dict[int, str]] = {}

@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
 from ctx_knowledge.knowledge.anchors import normal_tag
-from ctx_knowledge.project.patterns import covers, meets
+from ctx_knowledge.project.patterns import covers
 from ctx_knowledge.recall.index import Index, Indexed
 
 
@@ -60,7 +60,7 @@ def _matches(
     found: dict[int, dict[str, list[str]]] = defaultdict(dict)
     for value, row in index.anchors("surface") if surfaces else ():
         if any(
-            meets(path, surface)
+            index.files.meet(path, surface)
             for path in {value, index.files.now_at(value) or value}
             for surface in surfaces
         ):

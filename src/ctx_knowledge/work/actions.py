@@ -8,7 +8,7 @@ from functools import partial
 from typing import NamedTuple, TypeVar
 
 from ctx_knowledge.knowledge.add import TIMESTAMP
-from ctx_knowledge.knowledge.compose import one_line
+from ctx_knowledge.knowledge.compose import check_parts, one_line
 from ctx_knowledge.knowledge.findings import refuse_any
 from ctx_knowledge.knowledge.identity import hashed_id
 from ctx_knowledge.knowledge.invariants import conflict_markers, unclosed_block
@@ -18,8 +18,7 @@ from ctx_knowledge.project.errors import CtxError
 from ctx_knowledge.project.locate import Project
 from ctx_knowledge.project.writer import Writer, exclusively
 from ctx_knowledge.work import splices
-from ctx_knowledge.work.board import Board, load_board
-from ctx_knowledge.work.checklist import parse_checklist
+from ctx_knowledge.work.board import Board, board_of, load_board
 from ctx_knowledge.work.item import ID_PATTERN, Item, references_in
 from ctx_knowledge.work.paths import cycle_closed_by, cycle_text
 
@@ -51,9 +50,7 @@ def writable_board(project: Project) -> tuple[Board, str | None]:
     refuse_any(conflict_markers(outline, path) + unclosed_block(outline, path))
     if outline.text:
         return board, outline.text
-    return Board(
-        parse_checklist(template_for("TASKS.md"), path), board.archives
-    ), "" if path.exists() else None
+    return board_of(template_for("TASKS.md"), path, board.archives), "" if path.exists() else None
 
 
 def change_item(project: Project, change: Callable[[Board], tuple[str, Iterable[Edit]]]) -> Changed:
@@ -63,7 +60,7 @@ def change_item(project: Project, change: Callable[[Board], tuple[str, Iterable[
         board, saved = writable_board(project)
         id, edits = change(board)
         path = board.checklist.path
-        after = Board(parse_checklist(splice(board.checklist.text, edits), path), board.archives)
+        after = board_of(splice(board.checklist.text, edits), path, board.archives)
         others = [
             [(item.title, item.state) for item in side.live if item.id != id] for side in (board, after)
         ]
@@ -110,6 +107,8 @@ def update_item(
     gate: Callable[[Board, Item], None] = lambda board, item: None,
 ) -> Changed:
     """Set some of an item's fields, its labels and its box, unless `gate` refuses."""
+    for evidence in fields.get("Evidence", ()):
+        check_parts({"evidence": evidence}, project.settings)
 
     def change(board: Board) -> tuple[str, list[Edit]]:
         item, checklist = live_item(board, query), board.checklist
@@ -119,6 +118,14 @@ def update_item(
         for name, value in _checked(labels or {}).items():
             edits += splices.with_label(checklist, item, name, value)
         return item.id, [*edits, *splices.with_fields(checklist, item, values)]
+
+    return change_item(project, change)
+
+
+def retitle(project: Project, query: str, title: str) -> Changed:
+    def change(board: Board) -> tuple[str, list[Edit]]:
+        item = live_item(board, query)
+        return item.id, [splices.with_title(board.checklist, item, one_line(title))]
 
     return change_item(project, change)
 
@@ -166,7 +173,7 @@ def live_item(board: Board, query: str) -> Item:
 
 
 def _with_ids(board: Board, fields: splices.Fields) -> tuple[splices.Fields, list[Edit]]:
-    finders = {"Goal": board.find_goal, "After": board.find}
+    finders = {"Goal": lambda query: live_item(board, board.find_goal(query).id), "After": board.find}
     named = {
         name: list(dict.fromkeys(map(find, fields[name]))) for name, find in finders.items() if name in fields
     }

@@ -56,8 +56,11 @@ def archive_items(project: Project, choose: Callable[[Board], set[Item]], *, dry
 
 def _append(writer: Writer, project: Project, path: Path, blocks: list[str], ending: str) -> None:
     batch = (ending * 2).join(blocks) + ending
-    if any(read_text(old).endswith(ending + batch) for old in sorted(path.parent.glob("tasks-*.md"))[-1:]):
-        return  # An interrupted run got this far.
+    for last in sorted(path.parent.glob("tasks-*.md"))[-1:]:
+        # A plain task can recur word for word. A run that ended wrote TASKS.md after the archive.
+        unfinished = "#id:" in batch or last.stat().st_mtime_ns > project.file("TASKS.md").stat().st_mtime_ns
+        if unfinished and read_text(last).endswith(ending + batch):
+            return
     tasks, target = project.file("TASKS.md").resolve(), path.resolve()
     if ignored(tasks.parent, [tasks, target]) == {target}:
         raise CtxError("git ignores this file, so a commit would drop the tasks", "stop ignoring it", path)

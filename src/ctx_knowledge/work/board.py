@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
+from pathlib import Path
 
 from ctx_knowledge.project.errors import CtxError, place
 from ctx_knowledge.project.files import read_if_present, read_text
@@ -101,7 +102,9 @@ class Board:
         found = self._matches(query.strip().casefold())
         if not found:
             raise CtxError(
-                f'no task or goal is called "{query}"', "`ctx task list` gives the ids", self.checklist.path
+                f'no task or goal is called "{query}"',
+                "`ctx task list` and `ctx goal list` give the ids",
+                self.checklist.path,
             )
         if len(found) > 1:
             listed = ", ".join(f'{item.id} "{clipped(item.title, 40)}" at {item.place}' for item in found[:3])
@@ -176,8 +179,13 @@ class Board:
 def load_board(project: Project) -> Board:
     # TASKS.md is read first: an item that has just left it is in the archive by then.
     path = project.file("TASKS.md")
-    checklist = parse_checklist(read_if_present(path) or "", path)
+    text = read_if_present(path) or ""
     texts = {old: read_text(old) for old in sorted(project.archive.glob("tasks-*.md"))}
-    return Board(
-        checklist, [parse_checklist(text, old) for old, text in texts.items() if "#id:" in text.lower()]
+    return board_of(
+        text, path, [parse_checklist(own, old) for old, own in texts.items() if "#id:" in own.lower()]
     )
+
+
+def board_of(text: str, path: Path, archives: Sequence[Checklist]) -> Board:
+    archived = {item.id for old in archives for item in old.items if item.has_written_id}
+    return Board(parse_checklist(text, path, archived), archives)

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Collection
 from pathlib import Path
 from typing import NamedTuple
 
@@ -36,13 +37,14 @@ class Checklist(NamedTuple):
         return line_ending(self.text)
 
 
-def parse_checklist(text: str, path: Path) -> Checklist:
+def parse_checklist(text: str, path: Path, archived: Collection[str] = ()) -> Checklist:
+    """No derived id is one of the `archived` ids."""
     outline = Outline(text)
     items = _Scanner(outline, path).scan()
     for item in items:
         _read_text(item, text)
         item.id = item.labels.get("id", "")
-    taken = {item.id for item in items}
+    taken = {*archived, *(item.id for item in items)}
     occurrences: Counter[str] = Counter()
     for item in items:
         # An item whose derived id has been written down keeps that occurrence for itself.

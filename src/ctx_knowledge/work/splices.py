@@ -15,11 +15,9 @@ Fields = Mapping[str, Sequence[str]]
 
 
 def item_lines(title: str, labels: Mapping[str, str], fields: Fields) -> str:
-    """A new item. What looks like a label in its title stays text."""
-    text = LABEL.sub(lambda found: found[0] if found[0][0] == "`" else f"\\{found[0]}", escape(title) + " x")[
-        :-2
-    ]
-    first = " ".join(["- [ ]", text, *(_label(name, value) for name, value in labels.items() if value)])
+    first = " ".join(
+        ["- [ ]", _as_text(title), *(_label(name, value) for name, value in labels.items() if value)]
+    )
     return "\n".join(
         [first, *(f"  - {name}: {value}" for name, values in fields.items() for value in values)]
     )
@@ -47,6 +45,16 @@ def new_item(checklist: Checklist, lines: str, section: str) -> Edit:
         return Edit(_line_end(text, end), _line_end(text, end), ending * 2 + lines)
     before = text[max(0, offset - 200) : offset]
     return Edit(offset, offset, blank_line(before, ending) + lines + ending * (1 + (offset < len(text))))
+
+
+def with_title(checklist: Checklist, item: Item, title: str) -> Edit:
+    """The labels stay, and a derived id is written down, since it would change with the title."""
+    start = checklist.text.index("]", item.box) + 1
+    labels = [
+        " ".join(f[0].split()) for f in LABEL.finditer(checklist.text, start, item.text_end) if f[0][0] == "#"
+    ]
+    labels += [] if item.has_written_id else [_label("id", item.id)]
+    return Edit(start, item.text_end, " ".join(["", _as_text(title), *labels]))
 
 
 def with_state(checklist: Checklist, item: Item, state: str) -> Edit:
@@ -107,6 +115,13 @@ def without_blocks(checklist: Checklist, items: Sequence[Item]) -> Iterator[Edit
                 start, end, blank_line(text[max(0, start - 200) : start], checklist.ending) * ends_list
             )
             start = None
+
+
+def _as_text(title: str) -> str:
+    """What looks like a label in it is escaped. The last word shows whether a colon that ends it would open one."""
+    return LABEL.sub(lambda found: found[0] if found[0][0] == "`" else f"\\{found[0]}", escape(title) + " x")[
+        :-2
+    ]
 
 
 def _label(name: str, value: str) -> str:
