@@ -42,10 +42,7 @@ class Replay:
     def answer(self, path: str) -> list[str]:
         now = len(self.commits)
         commits = [Commit(now - 1 - number, *self.commits[number]) for number in self.touched[path]]
-        twins, neighbours = (
-            self.by_subject[subject_of(path)] - {path},
-            self.by_folder[folder_of(path)] - {path},
-        )
+        twins, neighbours = (self.by_subject[subject_of(path)] - {path}, self.by_folder[folder_of(path)] - {path})
         others = (twins | neighbours).union(*(commit.paths for commit in commits)) & self.alive
         activity = {p: Activity(len(self.touched[p]) / now, now - 1 - self.touched[p][-1]) for p in others}
         return [found.path for found in likely_partners(path, commits, activity, twins, neighbours)[:10]]
@@ -81,18 +78,11 @@ def main() -> None:
                 answer, others = replay.answer(path), changed - {path}
                 baseline = [other for other in busiest if other != path][:10]
                 counts.update(
-                    queries=1,
-                    answered=bool(answer),
-                    hits=bool(others & {*answer}),
-                    baseline=bool(others & {*baseline}),
+                    queries=1, answered=bool(answer), hits=bool(others & {*answer}), baseline=bool(others & {*baseline})
                 )
         replay.apply(changes)
-    shares = " | ".join(
-        f"{counts[name] / counts['queries']:.1%}" for name in ("answered", "hits", "baseline")
-    )
-    print(
-        "| Commits | Queries | Answered | Hit in first ten | Most-changed files |\n|---:|---:|---:|---:|---:|"
-    )
+    shares = " | ".join(f"{counts[name] / counts['queries']:.1%}" for name in ("answered", "hits", "baseline"))
+    print("| Commits | Queries | Answered | Hit in first ten | Most-changed files |\n|---:|---:|---:|---:|---:|")
     print(f"| {len(replay.commits):,} | {counts['queries']:,} | {shares} |")
 
 

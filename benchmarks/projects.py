@@ -74,19 +74,13 @@ def repository(folder: Path, size: int) -> None:
     """Python files of about 1 KB that import each other, and 1,300 commits of which one in fifty is huge."""
     rng, paths = random.Random(1), [f"src/p{n % 80}/m{n}.py" for n in range(size)]
     body = "".join(
-        f"\n\ndef step_{k}(value):\n    total = len(str(value)) + {k}\n    return max(total, {k})\n"
-        for k in range(12)
+        f"\n\ndef step_{k}(value):\n    total = len(str(value)) + {k}\n    return max(total, {k})\n" for k in range(12)
     )
-    texts = {
-        p: "".join(f"import {o[4:-3].replace('/', '.')}\n" for o in rng.sample(paths, 4)) + body
-        for p in paths
-    }
+    texts = {p: "".join(f"import {o[4:-3].replace('/', '.')}\n" for o in rng.sample(paths, 4)) + body for p in paths}
     stream = []
     for number in range(1300):
         near = paths[rng.randrange(80) :: 80]
-        changed = (
-            rng.sample(paths, 300) if number % 50 == 49 else {*rng.sample(near, rng.randint(1, 12)), paths[0]}
-        )
+        changed = rng.sample(paths, 300) if number % 50 == 49 else {*rng.sample(near, rng.randint(1, 12)), paths[0]}
         stream.append(f"commit refs/heads/main\ncommitter B <b@example.invalid> {number} +0000\ndata 0\n")
         for path in changed if number else paths:
             texts[path] += f"# {number}\n"

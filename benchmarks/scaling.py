@@ -61,11 +61,7 @@ def main() -> int:
         for command in COMMANDS:
             small, large = (seconds(page(size), command) for size in (4000, 16000))
             ratios.append(large / max(small, 0.01))  # Below this, the clock's noise would decide.
-        print(
-            f"{name:16}",
-            *(f"{c.split()[0]} {r:4.1f}" for c, r in zip(COMMANDS, ratios, strict=True)),
-            flush=True,
-        )
+        print(f"{name:16}", *(f"{c.split()[0]} {r:4.1f}" for c, r in zip(COMMANDS, ratios, strict=True)), flush=True)
         worst = max(worst, *ratios)
     return int(worst > 8)
 

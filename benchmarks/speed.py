@@ -24,10 +24,7 @@ from benchmarks import projects
 from benchmarks.corpus import learnings
 from benchmarks.projects import CTX, GIT, ROOT
 
-UNITS = {
-    "T": [sys.executable, "-c", "import typer; typer.run(lambda: None)"],
-    "P": [sys.executable, "-c", "pass"],
-}
+UNITS = {"T": [sys.executable, "-c", "import typer; typer.run(lambda: None)"], "P": [sys.executable, "-c", "pass"]}
 QUERY = " ".join(learnings(1)[0].split()[2:6])
 MOST_GROWTH = 12
 # The system counts a parent's memory as its child's, so each command is started from a small process.
@@ -131,9 +128,7 @@ def run_row(name: str, original: Path, runs: int) -> Sample:
     if name.startswith("mcp-"):
         samples = asyncio.run(server_samples(name.removeprefix("mcp-"), folder, runs))
     else:
-        samples = list(
-            command_samples(row, folder, original, 3 if name in ("digest", "graph-build") else runs)
-        )
+        samples = list(command_samples(row, folder, original, 3 if name in ("digest", "graph-build") else runs))
     units, seconds, megabytes = zip(*samples[1:], strict=True)  # The first run only warms the caches.
     return median(units), median(seconds), max(megabytes)
 
@@ -141,9 +136,7 @@ def run_row(name: str, original: Path, runs: int) -> Sample:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("rows", nargs="*", default=list(ROWS), help=", ".join(ROWS))
-    parser.add_argument(
-        "--sizes", nargs="+", type=int, default=[100, 1_000, 10_000], help="numbers of entries"
-    )
+    parser.add_argument("--sizes", nargs="+", type=int, default=[100, 1_000, 10_000], help="numbers of entries")
     parser.add_argument("--spread", action="store_true", help="fold all but 100 of the entries into themes")
     parser.add_argument("--runs", type=int, default=15)
     options = parser.parse_args()
@@ -164,13 +157,7 @@ def main() -> int:
                 over |= ratios[size] > MOST_GROWTH * ratios.get(size // 10, ratios[size])
                 missed += over
                 verdict = (f"{budget} {row.unit}" if budget else "") + " MISSED" * over
-                cells = (
-                    name,
-                    f"{size:,}",
-                    f"{seconds * 1000:.0f}",
-                    f"{ratios[size]:.1f} {row.unit}",
-                    verdict,
-                )
+                cells = (name, f"{size:,}", f"{seconds * 1000:.0f}", f"{ratios[size]:.1f} {row.unit}", verdict)
                 print("|", " | ".join(cells), f"| {round(megabytes) or ''} |", flush=True)
     return int(missed > 0)
 

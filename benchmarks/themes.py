@@ -30,9 +30,7 @@ def choices_for(tree: Tree, entry: Entry) -> list[str]:
     bullets = "\n".join(bullet_line(bullet.name, "", bullet.link) for bullet in tree.page.bullets)
     rest = tree.pages[entry.path].text.replace(entry.text, "")
     root = f"{staged(entry)}## Themes\n\n{bullets}\n"
-    plan = propose(
-        tree.with_texts({tree.root.path: root, entry.path: rest}), tree.root.path, everything=True
-    ).plan
+    plan = propose(tree.with_texts({tree.root.path: root, entry.path: rest}), tree.root.path, everything=True).plan
     [choices] = [[item.slug, *pick.alternatives] for item in plan.assignments for pick in item.entries]
     return choices
 
@@ -59,15 +57,11 @@ def main() -> None:
         print("themes: skipped, because CTX_REAL_DATA is not set")
         return
     source = Path(sys.argv[1]) if len(sys.argv) > 1 else Path(os.environ["CTX_REAL_DATA"]) / "folded"
-    print(
-        "| Method | Entries | Right first | In first three | Adjusted Rand index |\n|---|---:|---:|---:|---|"
-    )
+    print("| Method | Entries | Right first | In first three | Adjusted Rand index |\n|---|---:|---:|---:|---|")
     with tempfile.TemporaryDirectory() as scratch:
         context = Path(shutil.copytree(source, Path(scratch) / ".context"))
         for semantic in (False, True) if has_extra("semantic") else (False,):
-            trees = [
-                tree for tree in load_trees(Project(context, Settings(semantic=semantic))) if tree.themes
-            ]
+            trees = [tree for tree in load_trees(Project(context, Settings(semantic=semantic))) if tree.themes]
             trials = [(entry.path.stem, choices_for(tree, entry)) for tree in trees for entry in folded(tree)]
             first, three = (sum(real in ranked[:n] for real, ranked in trials) / len(trials) for n in (1, 3))
             indexes = ", ".join(f"{first_grouping(tree):.2f} ({tree.root.kind.plural})" for tree in trees)

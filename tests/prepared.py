@@ -37,8 +37,6 @@ def json_keys(text):
             return {key for item in value for key in keys(item, prefix)}
         if not isinstance(value, dict) or prefix.endswith(("classes.", "layers.", "left_out.")):
             return set()
-        return {
-            key for name, inner in value.items() for key in {prefix + name, *keys(inner, f"{prefix}{name}.")}
-        }
+        return {key for name, inner in value.items() for key in {prefix + name, *keys(inner, f"{prefix}{name}.")}}
 
     return keys(json.loads(text), "")

@@ -23,9 +23,7 @@ def check(name, present):
         PROMISED[name] = sorted({*PROMISED.get(name, ()), *present})
         write(
             INTERFACE,
-            "{\n"
-            + ",\n".join(f"{json.dumps(k)}: {json.dumps(v)}" for k, v in sorted(PROMISED.items()))
-            + "\n}\n",
+            "{\n" + ",\n".join(f"{json.dumps(k)}: {json.dumps(v)}" for k, v in sorted(PROMISED.items())) + "\n}\n",
         )
     assert set(PROMISED.get(name, ())) - present == set(), "this was released, and must keep working"
     assert present - set(PROMISED.get(name, ())) == set(), "run `make docs` to record it"
@@ -38,9 +36,7 @@ def test_no_command_has_gone():
 @pytest.mark.parametrize("line", COMMANDS)
 def test_a_commands_examples_run_and_it_keeps_its_flags_and_keys(ctx, line):
     prepare(ctx)
-    flags = {
-        flag for parameter in command_named(line).params for flag in parameter.opts if flag.startswith("-")
-    }
+    flags = {flag for parameter in command_named(line).params for flag in parameter.opts if flag.startswith("-")}
     assert f"ctx {line}" in ctx(*line.split(), "--help").out.partition("Example:")[2]
     keys = set()
     for example in examples_of(line):
@@ -58,9 +54,7 @@ def test_functions_keep_their_arguments(name, owner):
     for found in names:
         value = getattr(owner, found)
         parts = (
-            inspect.signature(value).parameters
-            if inspect.isfunction(value)
-            else getattr(value, "__annotations__", ())
+            inspect.signature(value).parameters if inspect.isfunction(value) else getattr(value, "__annotations__", ())
         )
         present |= {f"{found}.{part}" for part in parts if part != "self"}
     check(name, present)

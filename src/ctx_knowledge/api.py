@@ -23,6 +23,7 @@ from ctx_knowledge.knowledge.roots import page_at
 from ctx_knowledge.project.errors import CtxError as CtxError
 from ctx_knowledge.project.locate import Project, project_above
 from ctx_knowledge.recall import search as searching
+from ctx_knowledge.recall.filters import Filters
 from ctx_knowledge.recall.index import with_index
 from ctx_knowledge.work.board import load_board
 
@@ -37,12 +38,7 @@ def parse(text: str, kind: shapes.KindName = "learning") -> shapes.Page:
     for entry in page.entries:
         (below if entry.below_themes else staging).append(
             shapes.Entry(
-                id=entry.id,
-                kind=kind,
-                timestamp=entry.timestamp,
-                title=entry.title,
-                line=entry.line,
-                text=entry.text,
+                id=entry.id, kind=kind, timestamp=entry.timestamp, title=entry.title, line=entry.line, text=entry.text
             )
         )
     themes = [shapes.Theme(name=b.name, gist=b.gist, link=b.link) for b in page.bullets if b.link]
@@ -75,9 +71,7 @@ def add(
     project = _project(folder)
     given = zip(PARTS, (context, lesson, application, rationale, consequence), strict=True)
     draft = Draft(text, {name: part for name, part in given if part.strip()}, section)
-    sources, surfaces, tags = (
-        [values] if isinstance(values, str) else values for values in (sources, surfaces, tags)
-    )
+    sources, surfaces, tags = ([values] if isinstance(values, str) else values for values in (sources, surfaces, tags))
     anchors = Anchors(sources, list(map(project.relative, surfaces)), tags)
     return cast(shapes.Entry, record(project, kind_named(kind), draft, anchors).entry.as_json())
 
@@ -91,19 +85,13 @@ def apply(file: Where, plan: shapes.Plan, *, dry_run: bool = False) -> shapes.Ap
     """Move entries as `plan` says. It asks nobody, so get a person's approval first."""
     root, page = page_at(Path(file))
     outcome = apply_plan(root, page, read_plan(json.dumps(plan), Path("plan"), root.kind), dry_run=dry_run)
-    return shapes.Applied(
-        moved=outcome.moved, themes=outcome.themes, notes=outcome.notes + link_notes(outcome.moves)
-    )
+    return shapes.Applied(moved=outcome.moved, themes=outcome.themes, notes=outcome.notes + link_notes(outcome.moves))
 
 
-def search(
-    query: str, *, kind: shapes.KindName | None = None, limit: int = 10, folder: Where = "."
-) -> shapes.Results:
+def search(query: str, *, kind: shapes.KindName | None = None, limit: int = 10, folder: Where = ".") -> shapes.Results:
     """Find entries, staged or folded. A `limit` of 0 gives them all."""
-    filters = searching.Filters(kind and kind_named(kind).name)
-    results = with_index(
-        _project(folder), lambda index: searching.search(index, query, filters, max(0, limit))
-    )
+    filters = Filters(kind and kind_named(kind).name)
+    results = with_index(_project(folder), lambda index: searching.search(index, query, filters, max(0, limit)))
     return cast(shapes.Results, results.as_json())
 
 

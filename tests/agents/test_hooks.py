@@ -43,9 +43,7 @@ def said(command, payload):
 def exercise_hooks(client, folder):
     """In the demo project, through the very command lines that `setup` writes."""
     subprocess.run(["ctx", "setup", client], check=True)
-    starting, editing = dict.fromkeys(
-        re.findall(r'"(?:command|bash)": "(.*)"', read(CLIENTS[client].hooks_file))
-    )
+    starting, editing = dict.fromkeys(re.findall(r'"(?:command|bash)": "(.*)"', read(CLIENTS[client].hooks_file)))
     start, edit = payloads(client, folder, "src/refunds.py")
     briefing = said(starting, start)
     assert all(text in briefing for text in ("Never store a card number", "LEARNINGS.md is worth digesting"))

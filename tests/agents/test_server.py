@@ -36,9 +36,7 @@ def test_from_an_add_to_a_packet(ferry, here):
 
         plan = json.loads(await call("digest", kind="learning"))
         assert len(titles(root)) == 45
-        applied, _ = await asyncio.gather(
-            call("digest_apply", plan=plan), call("add", content="Late", **LEARNING)
-        )
+        applied, _ = await asyncio.gather(call("digest_apply", plan=plan), call("add", content="Late", **LEARNING))
         assert applied.startswith("Moved 45 entries")
         assert (titles(root), len(tree_of(root).entries)) == (["Late"], 46)
         assert "Rinse the chain" in await call("show", id="Anchor")

@@ -25,9 +25,7 @@ def test_it_can_be_previewed_repeated_and_taken_back(ctx, root, here, client):
     assert files_in(here) == before
     ctx("setup", client)
     written = b"".join(filter(None, files_in(here).values())).decode()
-    assert all(
-        text in written for text in ("ctx hook post-edit", '"serve"', "name: ctx-work", "## Project memory")
-    )
+    assert all(text in written for text in ("ctx hook post-edit", '"serve"', "name: ctx-work", "## Project memory"))
     assert str(here) not in written
     assert ctx.json("setup", client)["files"] == []
     ctx("doctor")
@@ -89,11 +87,7 @@ def test_the_doctor(ctx, root, repo, tmp_path, monkeypatch):
     write(tmp_path / "bin/ctx", "#!/bin/sh\n").chmod(0o755)
     monkeypatch.setenv("PATH", str(tmp_path / "bin"), prepend=os.pathsep)
     checks = ctx.json("doctor", status=1)["checks"]
-    assert [check["name"] for check in checks if check["state"] == "problem"] == [
-        "PATH",
-        "merge driver",
-        "claude",
-    ]
+    assert [check["name"] for check in checks if check["state"] == "problem"] == ["PATH", "merge driver", "claude"]
 
 
 def test_a_missing_extra_says_how_to_install_it(ctx, root, monkeypatch):

@@ -56,9 +56,7 @@ def test_index(ctx, root):
     assert ctx.json("index", root, "--depth", "3")[1] == {"level": 3, "text": "Inner"}
 
 
-@pytest.mark.parametrize(
-    "setting", ["token_budget: lots", "newest: middle", "files: x", "task_budget_pct: 3"]
-)
+@pytest.mark.parametrize("setting", ["token_budget: lots", "newest: middle", "files: x", "task_budget_pct: 3"])
 def test_a_bad_setting_names_its_key(ctx, root, setting):
     write(".ctxrc", f"\n{setting}\n")
     assert f".ctxrc:2: bad value for `{setting.partition(':')[0]}`" in ctx.refuses("status")

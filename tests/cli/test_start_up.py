@@ -6,18 +6,7 @@ import sys
 
 import pytest
 
-HEAVY = {
-    "numpy",
-    "markdown_it",
-    "mdformat",
-    "yaml",
-    "rich",
-    "jinja2",
-    "mcp",
-    "pydantic",
-    "filelock",
-    "sqlite3",
-}
+HEAVY = {"numpy", "markdown_it", "mdformat", "yaml", "rich", "jinja2", "mcp", "pydantic", "filelock", "sqlite3"}
 SCRIPT = """
 import atexit, sys
 atexit.register(lambda: print(*sys.modules, file=sys.stderr))
@@ -27,9 +16,7 @@ main()
 
 
 def modules_of(command, stdin=""):
-    done = subprocess.run(
-        [sys.executable, "-c", SCRIPT, *command.split()], input=stdin, capture_output=True, text=True
-    )
+    done = subprocess.run([sys.executable, "-c", SCRIPT, *command.split()], input=stdin, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     return set(done.stderr.splitlines()[-1].split())
 
@@ -68,10 +55,6 @@ def test_the_hook_imports_next_to_nothing(ctx, ferry):
 
 
 def test_the_shell_completes_commands(monkeypatch):
-    for name, value in {
-        "_CTX_COMPLETE": "complete_bash",
-        "COMP_WORDS": "ctx task co",
-        "COMP_CWORD": "2",
-    }.items():
+    for name, value in {"_CTX_COMPLETE": "complete_bash", "COMP_WORDS": "ctx task co", "COMP_CWORD": "2"}.items():
         monkeypatch.setenv(name, value)
     assert subprocess.run(["ctx"], capture_output=True, text=True).stdout.split() == ["complete"]

@@ -2,20 +2,7 @@ import sys
 
 import pytest
 
-from tests.support import (
-    PARTS,
-    A,
-    B,
-    at_terminal,
-    contents,
-    files_in,
-    page,
-    read,
-    titles,
-    tree_of,
-    where,
-    write,
-)
+from tests.support import PARTS, A, B, at_terminal, contents, files_in, page, read, titles, tree_of, where, write
 
 ROOTS = ("LEARNINGS.md", "DECISIONS.md", "CONVENTIONS.md")
 

@@ -46,9 +46,7 @@ def test_a_dry_run_an_empty_plan_and_a_repeat_change_nothing(ctx, root, here):
     assert files_in(here) == before
 
 
-@pytest.mark.parametrize(
-    "slug", ["../LEARNINGS", "../../x", "a/b", "a\\b", "", "CON", "nul.txt", ".git", "x."]
-)
+@pytest.mark.parametrize("slug", ["../LEARNINGS", "../../x", "a/b", "a\\b", "", "CON", "nul.txt", ".git", "x."])
 def test_a_bad_slug(refuses, slug):
     assert "the slug" in refuses(theme(slug=slug))
 
@@ -74,9 +72,7 @@ def test_a_theme_link_that_leaves_the_folder(refuses, root):
 def test_names_in_any_script_give_distinct_slugs(ctx, root):
     names = ["日本語", "Größe", "C++", "C#"]
     write(root, page(*(A.replace("Anchor", f"N{n}") for n in range(4))))
-    moved = ctx.json(
-        "disclosure", "apply", root, stdin=plan(**{name: [f"N{n}"] for n, name in enumerate(names)})
-    )
+    moved = ctx.json("disclosure", "apply", root, stdin=plan(**{name: [f"N{n}"] for n, name in enumerate(names)}))
     assert moved["themes"] == ["日本語", "grosse", "c-plus-plus", "c-sharp"]
     assert [found["name"] for found in ctx.json("disclosure", "inspect", root)["themes"]] == names
 

@@ -6,18 +6,13 @@ BODY = """
 [a](../docs/a%20b.md#top) ![b](<../docs/a b.md> "t") [c](#2026-02-02-080000-bilge) [d][ref]
 `[e](../docs/a%20b.md)` [f](gone.md) [g](https://example.invalid/x.md) [h](#2026-02-01-080000-anchor)
 """
-MENDED = BODY.replace("(../docs/a%20b.md#", "(../../docs/a%20b.md#").replace(
-    "<../docs/a b", "<../../docs/a%20b"
-)
+MENDED = BODY.replace("(../docs/a%20b.md#", "(../../docs/a%20b.md#").replace("<../docs/a b", "<../../docs/a%20b")
 MENDED = MENDED.replace("[c](#", "[c](../LEARNINGS.md#")
 
 
 @pytest.mark.parametrize("when", ["with the move", "afterwards"])
 def test_only_what_keeps_links_working_changes(ctx, root, repo, when):
-    write(
-        "docs/a b.md",
-        "[see](../.context/LEARNINGS.md#2026-02-01-080000-anchor) [all](../.context/LEARNINGS.md)\n",
-    )
+    write("docs/a b.md", "[see](../.context/LEARNINGS.md#2026-02-01-080000-anchor) [all](../.context/LEARNINGS.md)\n")
     write(root, page(A + BODY, B + "\n[up](#2026-02-01-080000-anchor)\n\n[ref]: ../docs/a%20b.md\n"))
     if when == "afterwards":
         assert "--relink" in ctx.fold(plan(deck=["Anchor"])).err

@@ -40,12 +40,7 @@ def test_each_change_can_be_finished_after_a_kill(ctx, root, change):
     for step in count(3, 2):
         shutil.rmtree(root.parent)
         nest(ctx, root)
-        if (
-            subprocess.run(
-                [*FAULTY, "kill", str(step), "theme", *change.split()], capture_output=True
-            ).returncode
-            == 77
-        ):
+        if subprocess.run([*FAULTY, "kill", str(step), "theme", *change.split()], capture_output=True).returncode == 77:
             break
         ctx("theme", *change.split(), status=None)  # It may have been all but over.
         assert (where(root), ctx.codes()) == (sorted(CHANGES[change].items()), []), step
@@ -74,9 +69,7 @@ def test_unfolding_real_roots_gives_back_every_entry(ctx, adopt):
     assert (len(tree_of(root).pages), tree_of(root).page.themes) == (1, None)
 
 
-@pytest.mark.parametrize(
-    ("size", "ceiling"), [(300, 6000), pytest.param(10_000, 65536, marks=pytest.mark.slow)]
-)
+@pytest.mark.parametrize(("size", "ceiling"), [(300, 6000), pytest.param(10_000, 65536, marks=pytest.mark.slow)])
 def test_a_huge_root_nests_by_itself(ctx, root, size, ceiling):
     write(".ctxrc", f"theme_page_byte_ceiling: {ceiling}\n")
     write(root, page(*learnings(size)))
@@ -104,26 +97,9 @@ def test_a_group_that_fits_no_theme_gets_its_own(ctx, ferry):
     root = ferry / "LEARNINGS.md"
     ctx("digest", root, "--apply", "--yes")
     for word in ("leaks", "scorches", "rattles", "stalls"):
-        parts = (
-            "-c",
-            f"The galley espresso machine {word}",
-            "-l",
-            "Limescale clogs its boiler",
-            "-a",
-            "Descale",
-        )
+        parts = ("-c", f"The galley espresso machine {word}", "-l", "Limescale clogs its boiler", "-a", "Descale")
         ctx("learning", "add", f"The espresso machine {word}", *parts)
-    ctx(
-        "learning",
-        "add",
-        "Refund webhooks lag",
-        "-c",
-        "A card refund",
-        "-l",
-        "Payment webhooks lag",
-        "-a",
-        "Wait",
-    )
+    ctx("learning", "add", "Refund webhooks lag", "-c", "A card refund", "-l", "Payment webhooks lag", "-a", "Wait")
     drafted = {theme["theme"]: len(theme["entries"]) for theme in ctx.json("digest", root)["assignments"]}
     existing = {theme.name for theme in tree_of(root).themes.values()}
     assert {name: size for name, size in drafted.items() if name not in existing} == {"Espresso machine": 4}
@@ -133,22 +109,7 @@ def test_a_group_that_fits_no_theme_gets_its_own(ctx, ferry):
 def test_a_person_renames_reassigns_and_edits(ctx, root, monkeypatch):
     write(root, page(A, B, C))
     monkeypatch.setenv("VISUAL", "perl -ni -e 'print unless /# Compass/'")
-    typed = [
-        "m",
-        "anchor",
-        "Ground",
-        "m",
-        "nothing",
-        "r",
-        "gro",
-        "Tackle",
-        "Chains",
-        "m",
-        "bilge",
-        "tack",
-        "e",
-        "y",
-    ]
+    typed = ["m", "anchor", "Ground", "m", "nothing", "r", "gro", "Tackle", "Chains", "m", "bilge", "tack", "e", "y"]
     assert at_terminal(["digest", "--apply"], "\n".join([*typed, ""])).returncode == 0
     assert where(root) == [("Anchor", "tackle"), ("Bilge", "tackle"), ("Compass", "")]
     assert "- Tackle — Chains →" in read(root)

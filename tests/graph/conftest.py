@@ -17,6 +17,4 @@ def change(repo):
 
 @pytest.fixture
 def related(ctx):
-    return lambda *arguments: {
-        line["path"]: line for line in ctx.json("graph", "read", *arguments)["related"]
-    }
+    return lambda *arguments: {line["path"]: line for line in ctx.json("graph", "read", *arguments)["related"]}

@@ -16,8 +16,7 @@ GRAPH = ".ctx-cache/graph.sqlite"
 def dump():
     with closing(sqlite3.connect(GRAPH)) as database:
         return [
-            sorted(database.execute(f"SELECT * FROM {table}"))
-            for table in ("edges", "touches", "symbols", "commits")
+            sorted(database.execute(f"SELECT * FROM {table}")) for table in ("edges", "touches", "symbols", "commits")
         ]
 
 
@@ -73,31 +72,17 @@ def test_who_names_the_roots(ctx, here):
     git("add", "backend", "scripts")
     write(".ctxrc", "source_roots: [backend]\n")
     report = ctx.json("graph", "build")
-    assert (report["roots_from"], report["symbols"], report["history"]) == (
-        ".ctxrc",
-        1,
-        "none: there are no commits",
-    )
+    assert (report["roots_from"], report["symbols"], report["history"]) == (".ctxrc", 1, "none: there are no commits")
 
 
 def test_files_that_cannot_be_read_are_counted(ctx, repo, tmp_path):
-    for name, text in (
-        ("bad.py", "def ("),
-        ("binary.py", "\0"),
-        ("huge.py", "#" * 2**21),
-        ("a.rb", "def x; end"),
-    ):
+    for name, text in (("bad.py", "def ("), ("binary.py", "\0"), ("huge.py", "#" * 2**21), ("a.rb", "def x; end")):
         write(name, text)
     git("update-index", "--add", "--cacheinfo", f"160000,{'1' * 40},module")
     (repo / "module").mkdir()
     git("add", "*.py", "a.rb")
     report = ctx.json("graph", "build")
-    assert [report[key] for key in ("artifacts", "syntax_errors", "binary_or_huge", "no_extractor")] == [
-        5,
-        1,
-        2,
-        1,
-    ]
+    assert [report[key] for key in ("artifacts", "syntax_errors", "binary_or_huge", "no_extractor")] == [5, 1, 2, 1]
     assert "defines" not in ctx("graph", "show", "a.rb").out
     assert ctx.json("graph", "status")["stale"] == []
 
@@ -215,15 +200,10 @@ def test_symbols_imports_and_callers(ctx, related, language):
     files, names = SOURCES[language]
     user, used = (write(path, text).as_posix() for path, text in files.items())
     ctx("graph", "build")
-    assert sorted(symbol["name"] for symbol in ctx.json("graph", "show", user)["symbols"]) == sorted(
-        names.split()
-    )
+    assert sorted(symbol["name"] for symbol in ctx.json("graph", "show", user)["symbols"]) == sorted(names.split())
     assert "imported here" in related(user)[used]["reason"]
     found = ctx.json("symbol", "Help")
-    assert ([s["path"] for s in found["definitions"]], [s["path"] for s in found["callers"]]) == (
-        [used],
-        [user],
-    )
+    assert ([s["path"] for s in found["definitions"]], [s["path"] for s in found["callers"]]) == ([used], [user])
     assert "matched by name" in ctx("symbol", "Help").out
 
 

@@ -18,11 +18,7 @@ def test_history_follows_renames_and_weighs_down_noise(ctx, change, related):
     commit()
     ctx("graph", "build")
     first = next(iter(related("new/a.txt").values()))
-    assert first == {
-        "path": "far/partner.txt",
-        "layer": "git_cochange",
-        "reason": "changed together in 2 of 6 commits",
-    }
+    assert first == {"path": "far/partner.txt", "layer": "git_cochange", "reason": "changed together in 2 of 6 commits"}
     assert ctx.json("graph", "read", "new/a.txt", "--limit", "3")["omitted"] == 29
 
 
@@ -128,15 +124,12 @@ def test_snapshots(ctx, suite, change, here):
 
 def test_the_documentation_gate(ctx, root):
     write(
-        ".ctxrc",
-        "documented:\n- {doc: CLI.md, source: 'src/*.py', pattern: 'def cmd_(\\w+)', mention: 'run {name}'}\n",
+        ".ctxrc", "documented:\n- {doc: CLI.md, source: 'src/*.py', pattern: 'def cmd_(\\w+)', mention: 'run {name}'}\n"
     )
     write("src/a.py", "def cmd_go(): ...\ndef cmd_stop(): ...\n")
     write("CLI.md", "You run\ngo, or run stopwatch.\n")
     ctx("task", "add", "Ship")
-    assert [finding["message"] for finding in ctx.findings()] == [
-        '"run stop", from src/a.py, is not mentioned'
-    ]
+    assert [finding["message"] for finding in ctx.findings()] == ['"run stop", from src/a.py, is not mentioned']
     assert "undocumented" in ctx.refuses("task", "complete", "Ship")
     write("CLI.md", "`run go`, `run stop`\n")
     ctx("task", "complete", "Ship")

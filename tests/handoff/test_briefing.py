@@ -62,17 +62,11 @@ def test_templates_stay_out(ctx, here):
 
 
 def test_the_cooldown(ctx, root):
-    assert [bool(ctx("agent", "--session", name).out) for name in ("../a", "../a", "b")] == [
-        True,
-        False,
-        True,
-    ]
+    assert [bool(ctx("agent", "--session", name).out) for name in ("../a", "../a", "b")] == [True, False, True]
     assert ctx("agent", "--session", "b", "--cooldown", "0").out
 
 
 def test_what_an_agent_reads(ctx, ferry, snapshot):
     assert ctx("agent", "--budget", "700").out == snapshot
-    keys = (
-        "generated budget tokens_used read_order constitution tasks conventions decisions learnings summaries"
-    )
+    keys = "generated budget tokens_used read_order constitution tasks conventions decisions learnings summaries"
     assert ctx.json("agent").keys() == {*keys.split(), "instruction", "themes", "omitted"}

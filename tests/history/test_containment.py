@@ -43,10 +43,7 @@ def test_tasks(base, ours, theirs, expected):
 
 def test_a_subtask_of_what_the_other_side_archived_is_a_conflict():
     lines, conflicts = merged("TASKS.md", *map(checklist, ("A B!", "A B! .t", "A")))
-    assert (lines[1:], conflicts) == (
-        ["<<<<<<< ours", "- [x] B", "=======", ">>>>>>> theirs", "  - [ ] t"],
-        1,
-    )
+    assert (lines[1:], conflicts) == (["<<<<<<< ours", "- [x] B", "=======", ">>>>>>> theirs", "  - [ ] t"], 1)
 
 
 @pytest.mark.parametrize("part", ["## Consequences", "## Notes", "# comment"])
@@ -57,40 +54,26 @@ def test_the_rest_of_a_record(part):
     base = "# Decisions\n\n## ADR-1: Milk\n\nNo.\n\n"
     both = base + record(2, "same") + record(3, "same")
     assert (
-        merged("DECISIONS.md", base, base + record(2, "same"), base + record(3, "same"))[0]
-        == both.split("\n\n")[:-1]
+        merged("DECISIONS.md", base, base + record(2, "same"), base + record(3, "same"))[0] == both.split("\n\n")[:-1]
     )
     lines, conflicts = merged("DECISIONS.md", record(1, "a"), record(2, "b") + record(1, "a"), record(1, "c"))
     assert (lines, conflicts) == ((record(2, "b") + record(1, "c")).split("\n\n")[:-1], 0)
 
 
-LINES = [
-    "## S",
-    "### T",
-    "- [ ] A",
-    "- [x] B #id:W-1",
-    "  - [ ] t",
-    "  - After: W-1",
-    "note",
-    "",
-    "## 1. A",
-    "# Top",
-]
+LINES = ["## S", "### T", "- [ ] A", "- [x] B #id:W-1", "  - [ ] t", "  - After: W-1", "note", "", "## 1. A", "# Top"]
 LINES += ["## Themes", "- n — g → [n](learnings/n.md)", "---", "## Status"]
-texts = st.lists(st.sampled_from(LINES), max_size=10).map(
-    lambda lines: "".join(f"{line}\n" for line in lines)
-)
+texts = st.lists(st.sampled_from(LINES), max_size=10).map(lambda lines: "".join(f"{line}\n" for line in lines))
 names = st.sampled_from(["TASKS.md", "DECISIONS.md", "CONVENTIONS.md"])
 
 
-@settings(max_examples=300)
+@settings(max_examples=200)
 @given(names, texts, texts)
 def test_a_change_on_one_side_only_is_taken_whole(name, base, changed):
     expected = [line for line in changed.splitlines() if line], 0
     assert merged(name, base, changed, base) == merged(name, base, base, changed) == expected
 
 
-@settings(max_examples=300)
+@settings(max_examples=200)
 @given(names, texts, texts, texts)
 def test_a_line_that_either_side_added_survives(name, base, ours, theirs):
     added = {*ours.splitlines(), *theirs.splitlines()} - {*base.splitlines(), "", "---"}

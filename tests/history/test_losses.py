@@ -4,23 +4,7 @@ import subprocess
 
 import pytest
 
-from tests.support import (
-    PARTS,
-    TOP,
-    A,
-    B,
-    C,
-    blocks,
-    commit,
-    contents,
-    git,
-    page,
-    plan,
-    read,
-    tree_of,
-    where,
-    write,
-)
+from tests.support import PARTS, TOP, A, B, C, blocks, commit, contents, git, page, plan, read, tree_of, where, write
 
 AGAINST = ("--against", "HEAD")
 
@@ -188,14 +172,7 @@ def test_diff(ctx, root, snapshot):
     assert ctx("diff").out == snapshot
     assert ctx("diff", "HEAD", "--format", "md").out == snapshot
     report = ctx.json("diff", "HEAD")
-    assert [len(report[key]) for key in ("moved", "edited", "lost", "added", "themes", "other")] == [
-        1,
-        1,
-        1,
-        0,
-        1,
-        1,
-    ]
+    assert [len(report[key]) for key in ("moved", "edited", "lost", "added", "themes", "other")] == [1, 1, 1, 0, 1, 1]
 
 
 def test_diff_of_a_real_digest(ctx, adopt, repo):

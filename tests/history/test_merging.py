@@ -47,9 +47,7 @@ def test_two_adds_with_one_body(join, root):
 
 
 def test_a_fold_and_an_add(ctx, join, root):
-    assert join(
-        lambda: ctx.fold(plan(deck=["Anchor", "Bilge", "Compass"])), change(root, HEAD, HEAD + D + "\n")
-    )
+    assert join(lambda: ctx.fold(plan(deck=["Anchor", "Bilge", "Compass"])), change(root, HEAD, HEAD + D + "\n"))
     assert where(root) == [("Anchor", "deck"), ("Bilge", "deck"), ("Compass", "deck"), ("Davit", "")]
     assert ctx.codes() == []
 
@@ -122,9 +120,7 @@ def diverged(root):
 
 
 def test_without_ctx_on_the_path_it_is_an_ordinary_conflict(ctx, root, diverged, monkeypatch):
-    folders = [
-        folder for folder in os.environ["PATH"].split(os.pathsep) if not shutil.which("ctx", path=folder)
-    ]
+    folders = [folder for folder in os.environ["PATH"].split(os.pathsep) if not shutil.which("ctx", path=folder)]
     monkeypatch.setenv("PATH", os.pathsep.join(folders))
     assert git("merge", "theirs", check=False).returncode == 1
     conflicted = read(root)

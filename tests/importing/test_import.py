@@ -15,19 +15,12 @@ LOGS = {
         "## 2026-01-05\n\n### Tea\n\nHot.\n\n### Milk\n\nCold.\n",
         [("2026-01-05", "Tea", "Hot."), ("2026-01-05", "Milk", "Cold.")],
     ),
-    "setext": (
-        "Log\n===\n\nTea\n---\nHot.\n\nMilk\n----\nCold.\n",
-        [("", "Tea", "Hot."), ("", "Milk", "Cold.")],
-    ),
+    "setext": ("Log\n===\n\nTea\n---\nHot.\n\nMilk\n----\nCold.\n", [("", "Tea", "Hot."), ("", "Milk", "Cold.")]),
     "parts": (
         "## Decision\n\n[2026-01-05 10:00:00] - Tea.\n\n## Rationale\n\nHot.\n\n"
         "## Decision\n\nMilk\n\n## Rationale\n\nCold.\n",
         [
-            (
-                "2026-01-05-100000",
-                "Tea",
-                "### Decision\n\n[2026-01-05 10:00:00] - Tea.\n\n### Rationale\n\nHot.",
-            ),
+            ("2026-01-05-100000", "Tea", "### Decision\n\n[2026-01-05 10:00:00] - Tea.\n\n### Rationale\n\nHot."),
             ("", "Milk", "### Decision\n\nMilk\n\n### Rationale\n\nCold."),
         ],
     ),
@@ -35,21 +28,13 @@ LOGS = {
         "# Log\n\n| Date | Decision | Why |\n|-|-|-|\n| 2026-01-05 | Tea | a \\| b | extra |\n"
         "| 03/04/2026 | Milk | |\n",
         [
-            (
-                "2026-01-05",
-                "Tea",
-                "**Date**: 2026-01-05\n\n**Decision**: Tea\n\n**Why**: a \\| b\n\n**Note**: extra",
-            ),
+            ("2026-01-05", "Tea", "**Date**: 2026-01-05\n\n**Decision**: Tea\n\n**Why**: a \\| b\n\n**Note**: extra"),
             ("", "Milk", "**Date**: 03/04/2026\n\n**Decision**: Milk"),
         ],
     ),
     "bullets": (
         "# Log\n\n- 2026-01-05: Tea\n  - hot\n- Rum\n- Rum\n  again\n",
-        [
-            ("2026-01-05", "Tea", "- 2026-01-05: Tea\n  - hot"),
-            ("", "Rum", "- Rum"),
-            ("", "Rum (2)", "- Rum\n  again"),
-        ],
+        [("2026-01-05", "Tea", "- 2026-01-05: Tea\n  - hot"), ("", "Rum", "- Rum"), ("", "Rum (2)", "- Rum\n  again")],
     ),
     "instructions": (
         "# CLAUDE.md\n\n## Build\n\n### 1. Fetch\n\n### 2. Make\n\n```\n## no\n```\n\n## Themes\n\nDark.\n",
@@ -62,9 +47,7 @@ def imported(root):
     return [(entry.timestamp, entry.title, entry.prose.replace("\r", "")) for entry in tree_of(root).entries]
 
 
-@pytest.mark.parametrize(
-    "saved", [str, lambda text: "\ufeff" + text.replace("\n", "\r\n")], ids=["lf", "windows"]
-)
+@pytest.mark.parametrize("saved", [str, lambda text: "\ufeff" + text.replace("\n", "\r\n")], ids=["lf", "windows"])
 @pytest.mark.parametrize("shape", LOGS)
 def test_each_shape(ctx, root, here, shape, saved):
     text, expected = LOGS[shape]
@@ -95,10 +78,7 @@ def test_a_folder_of_records(ctx, root):
 
 
 def test_what_is_not_taken_is_listed(ctx, root):
-    assert (
-        "log.md:1-5: outside any entry"
-        in ctx("import", write("log.md", LOGS["h3"][0]), "--kind", "learning").out
-    )
+    assert "log.md:1-5: outside any entry" in ctx("import", write("log.md", LOGS["h3"][0]), "--kind", "learning").out
 
 
 def test_a_second_run_respects_edits_removals_and_entries_of_the_same_name(ctx, root):
@@ -129,9 +109,7 @@ def test_real_logs_fold_in_place_or_are_explained_and_imported(ctx, real, here, 
             report = ctx.json("import", "old.md", "--kind", kind.name, "--apply")
             skipped = {n for left in report["left"] for n in range(left["line"], left["last_line"] + 1)}
             lines = [line for n, line in enumerate(read(log).split("\n"), 1) if n not in skipped]
-            pieces = [
-                piece.strip("# \r") for line in lines for piece in line.split("|") if re.search(r"\w", piece)
-            ]
+            pieces = [piece.strip("# \r") for line in lines for piece in line.split("|") if re.search(r"\w", piece)]
             assert len(pieces) > len(skipped) / 2, log
         else:
             pieces = [entry.text for entry in tree_of(root).entries]

@@ -85,9 +85,7 @@ def test_newest_last_and_the_files_own_line_ending(ctx, root):
     assert "\n" not in read(root).replace("\r\n", "")
 
 
-@pytest.mark.parametrize(
-    "text", ["x\n## Themes", f"x\n{B}", "x\n```", "x\n<!--", "x\n# Top", "x\n- Id: L-forged"]
-)
+@pytest.mark.parametrize("text", ["x\n## Themes", f"x\n{B}", "x\n```", "x\n<!--", "x\n# Top", "x\n- Id: L-forged"])
 def test_structure_in_a_value_stays_text(ctx, root, text):
     write(root, page(A))
     ctx("learning", "add", f"Title\n{text}", "-c", text, "-l", text, "-a", text)

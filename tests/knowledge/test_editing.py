@@ -28,12 +28,7 @@ def test_text_on_stdin_is_a_body_or_a_whole_entry(ctx, root):
 
 @pytest.mark.parametrize(
     ("text", "cause"),
-    [
-        (B, "already at"),
-        (A + "\n## Two\n", "exactly one entry"),
-        (A + "```", "unclosed"),
-        ("", "no new text"),
-    ],
+    [(B, "already at"), (A + "\n## Two\n", "exactly one entry"), (A + "```", "unclosed"), ("", "no new text")],
 )
 def test_a_bad_edit(ctx, root, text, cause):
     write(root, page(A, B))
@@ -49,9 +44,7 @@ def test_the_editor(root, monkeypatch):
 
 
 @pytest.mark.parametrize("marker", ["", "- "])
-@pytest.mark.parametrize(
-    "after", ["\nSee the report.\n", "```\ncode\n```\n", "~~Superseded~~\n", "- **Why**: x\n"]
-)
+@pytest.mark.parametrize("after", ["\nSee the report.\n", "```\ncode\n```\n", "~~Superseded~~\n", "- **Why**: x\n"])
 def test_a_part_is_one_paragraph(ctx, root, marker, after):
     write(root, page(f"{A}\n{marker}**Lesson**: Old\n  and wrapped\n{after}"))
     ctx("edit", "Anchor", "-l", "New")

@@ -48,9 +48,7 @@ def test_entries_inside_a_comment_are_named(ctx, root):
 def test_an_unclosed_block(ctx, root, opener):
     write(root, page(A, opener + "\n"))
     assert [(finding["code"], finding["line"]) for finding in ctx.findings()] == [("unclosed-block", 7)]
-    assert "LEARNINGS.md:7: unclosed-block" in ctx.refuses(
-        "disclosure", "apply", root, stdin=plan(a=["Anchor"])
-    )
+    assert "LEARNINGS.md:7: unclosed-block" in ctx.refuses("disclosure", "apply", root, stdin=plan(a=["Anchor"]))
     ctx("learning", "add", "Visible", *PARTS)
     assert titles(root) == ["Visible", "Anchor"]
     write(root, HEAD + opener + "\n")
@@ -142,9 +140,7 @@ def test_an_entry_twice(ctx, root):
 
 def test_a_formatter_changes_no_identity():
     typed = page(A.replace("Anchor", "A *big* [hook] & co") + "\n---\n", f"## Themes\n\n{BULLET}")
-    formatted = typed.replace("## [2026-02-01-080000]", "## \\[2026-02-01-080000\\]").replace(
-        "*big*", "_big_"
-    )
+    formatted = typed.replace("## [2026-02-01-080000]", "## \\[2026-02-01-080000\\]").replace("*big*", "_big_")
     formatted = formatted.replace("[hook] &", "\\[hook\\] &amp;").replace("---", "_" * 70)
     assert ids(formatted)[0][:2] == ids(typed)[0][:2]
     assert parse_page(formatted, LEARNING).bullets[0][-3:] == parse_page(typed, LEARNING).bullets[0][-3:]
@@ -169,8 +165,7 @@ def test_many_records_under_one_heading(ctx, root):
 
 
 @pytest.mark.parametrize(
-    "body",
-    ["### One\n\nText.\n", "One\n---\n\nText.\n", "| a | b |\n|---|---|\n| 1 | 2 |\n", "- one\n- two\n"],
+    "body", ["### One\n\nText.\n", "One\n---\n\nText.\n", "| a | b |\n|---|---|\n| 1 | 2 |\n", "- one\n- two\n"]
 )
 def test_content_without_entries(ctx, root, body):
     write(root, page(body))
@@ -192,9 +187,7 @@ def test_every_writer_refuses_conflict_markers(ctx, root):
 
 
 def test_the_recent_layout(ctx, here):
-    root = write(
-        here / ".context/CONVENTIONS.md", "# Conventions\n\n## Themes\n\n## Recent\n\n### Knots\n\n- Tie\n"
-    )
+    root = write(here / ".context/CONVENTIONS.md", "# Conventions\n\n## Themes\n\n## Recent\n\n### Knots\n\n- Tie\n")
     ctx("convention", "add", "Coil clockwise", "-s", "Ropes")
     assert read(root).endswith("### Ropes\n\n- Coil clockwise\n")
     assert titles(root, CONVENTION) == ["Knots", "Ropes"]

@@ -19,8 +19,7 @@ LINES = [
 ]
 PREFIXES = ["", "", "", "", "", " ", "  ", "   ", "    ", "\t", "- ", "> ", "1. "]
 documents = st.lists(
-    st.tuples(*map(st.sampled_from, (PREFIXES, LINES, ["\n", "\n", "\n", "\r\n", "\r"]))).map("".join),
-    max_size=25,
+    st.tuples(*map(st.sampled_from, (PREFIXES, LINES, ["\n", "\n", "\n", "\r\n", "\r"]))).map("".join), max_size=25
 ).map("".join)
 PARSER = MarkdownIt("commonmark")
 
@@ -55,9 +54,7 @@ def test_a_block_is_unclosed_when_it_would_swallow_an_appended_heading(text):
 
 
 @settings(max_examples=500)
-@given(
-    st.one_of(st.text(), documents, documents.map("\ufeff{}".format)), st.sampled_from(KINDS), st.booleans()
-)
+@given(st.one_of(st.text(), documents, documents.map("\ufeff{}".format)), st.sampled_from(KINDS), st.booleans())
 def test_any_text_parses_and_its_spans_join_back(text, kind, is_theme):
     spans = parse_page(text, kind, is_theme=is_theme).spans
     assert "".join(text[span.start : span.end] for span in spans) == text

@@ -9,22 +9,7 @@ from unittest import mock
 import pytest
 
 from ctx_knowledge.project import writer
-from tests.support import (
-    CTX,
-    PARTS,
-    A,
-    B,
-    C,
-    contents,
-    files_in,
-    page,
-    plan,
-    read,
-    titles,
-    tree_of,
-    where,
-    write,
-)
+from tests.support import CTX, PARTS, A, B, C, contents, files_in, page, plan, read, titles, tree_of, where, write
 
 FAULTY = [sys.executable, Path(__file__).with_name("faulty.py")]
 APPLY = ["disclosure", "apply", "LEARNINGS.md", "--plan", "plan.json"]
@@ -65,9 +50,7 @@ def test_forty_adds_racing_folds(ctx, root):
         commands.insert(5 + 12 * n, ["disclosure", "apply", root, "--plan", f"{n}.json"])
     processes = [subprocess.Popen([*CTX, *command], stdout=subprocess.DEVNULL) for command in commands]
     assert [process.wait() for process in processes] == [0] * 43
-    expected = [(f"New {n}", "") for n in range(40)] + [
-        (title, f"theme{n % 3}") for n, title in enumerate(old)
-    ]
+    expected = [(f"New {n}", "") for n in range(40)] + [(title, f"theme{n % 3}") for n, title in enumerate(old)]
     assert where(root) == sorted(expected)
     ctx("validate")
 

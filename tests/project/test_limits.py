@@ -55,14 +55,7 @@ def test_a_lock_that_is_never_released(ctx, root, monkeypatch):
 
 @pytest.mark.parametrize(
     "command",
-    [
-        "status -v",
-        "validate",
-        "digest",
-        "diff",
-        "index LEARNINGS.md",
-        "disclosure inspect LEARNINGS.md --json",
-    ],
+    ["status -v", "validate", "digest", "diff", "index LEARNINGS.md", "disclosure inspect LEARNINGS.md --json"],
 )
 def test_control_characters_never_reach_the_terminal(ctx, root, repo, command):
     write(root, page(A.replace("Anchor", "Red\x1b[31m\x9b\u202e") + "\n[x](gone.md)\n"))
@@ -78,9 +71,7 @@ def test_control_characters_never_reach_the_terminal(ctx, root, repo, command):
         lambda text: text.replace("\n", "\r\n"),
         lambda text: "\n\n" + text.replace("\n", "  \n\n"),
         lambda text: (
-            text.replace("assignments", "Assignments")
-            .replace("title", "TITLE")
-            .replace("newest: last", "Newest: Last")
+            text.replace("assignments", "Assignments").replace("title", "TITLE").replace("newest: last", "Newest: Last")
         ),
     ],
     ids=["bom", "crlf", "spaces", "case"],
@@ -89,10 +80,7 @@ def test_typed_files_as_people_save_them(ctx, root, saved):
     write(root, page(A))
     write(".ctxrc", saved("newest: last\n"))
     ctx("learning", "add", "--json-file", write("e.json", saved('{\n"title": "New"\n}\n')), *PARTS)
-    assert [entry["title"] for entry in ctx.json("disclosure", "inspect", root)["staging"]] == [
-        "Anchor",
-        "New",
-    ]
+    assert [entry["title"] for entry in ctx.json("disclosure", "inspect", root)["staging"]] == ["Anchor", "New"]
     typed = saved("assignments:\n  - theme: Deck\n    entries:\n      - title: New\n")
     assert ctx.fold(typed).out == "Moved 1 entry into 1 theme: deck\n"
 
@@ -101,3 +89,15 @@ def test_typed_files_as_people_save_them(ctx, root, saved):
 def test_a_heading_without_a_plain_space_is_named(ctx, root, gap):
     write(root, page(A, f"##{gap}[2026-01-01] Typed\n\nText.\n"))
     assert ctx.codes() == ["hidden-entry"]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("```yaml\nkind: learning\n```\n", "fence"),
+        ("kind:\xa0learning\nassignments: []\n", "no-break"),
+        ("a:\n\t- b\n", "tabs"),
+    ],
+)
+def test_a_slip_in_a_plan_is_named(ctx, root, text, cause):
+    assert cause in ctx.refuses("disclosure", "apply", root, stdin=text)

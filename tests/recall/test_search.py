@@ -20,10 +20,7 @@ def found(ctx):
     ("text", "query"),
     [
         *(("call `readFileSync` here", query) for query in ("readFileSync", "readfilesync", "file sync")),
-        *(
-            ("see `src/wire/gate_way.py`", query)
-            for query in ("src/wire/gate_way.py", "gate_way.py", "gate_way")
-        ),
+        *(("see `src/wire/gate_way.py`", query) for query in ("src/wire/gate_way.py", "gate_way.py", "gate_way")),
         *(("un café crème", query) for query in ("cafe", "CAFÉ", "cafe\u0301")),
         *(("数据库连接池满了", query) for query in ("连接池", "池", "连接池为什么满")),
         ("エラーを再試行する", "再試行"),
@@ -131,17 +128,7 @@ def test_the_real_model_finds_by_meaning(ctx, found, ferry):
     write(".ctxrc", "semantic: true\n")
     assert "efund" in found(query)[0]
     ctx("digest", "--apply", "--yes")
-    ctx(
-        "learning",
-        "add",
-        "Visa reimbursements",
-        *PARTS[:1],
-        "Money",
-        "-l",
-        "Banks repay slowly",
-        "-a",
-        "Say so",
-    )
+    ctx("learning", "add", "Visa reimbursements", *PARTS[:1], "Money", "-l", "Banks repay slowly", "-a", "Say so")
     [theme] = ctx.json("digest", "LEARNINGS.md")["assignments"]
     assert "Card refunds fail" in ctx("show", f"learnings/{theme['slug']}").out
 

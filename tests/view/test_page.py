@@ -63,10 +63,7 @@ def test_the_cone_has_its_axes(ctx, ferry, opened):
     }
     assert box["W-01"]["x"] < box["W-02"]["x"] < box["W-03"]["x"] < box["W-05"]["x"]
     assert (
-        page.locator(".node.area").bounding_box()["y"]
-        < box["G-01"]["y"]
-        < box["W-02"]["y"]
-        < box["webhooks.py"]["y"]
+        page.locator(".node.area").bounding_box()["y"] < box["G-01"]["y"] < box["W-02"]["y"] < box["webhooks.py"]["y"]
     )
     expect(page.locator("path.lit")).to_have_count(2)
     expect(page.locator("aside .entry").first).to_contain_text("from: W-01")

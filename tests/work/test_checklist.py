@@ -43,9 +43,7 @@ def listed(ctx, *arguments):
     return [(task["title"], task["status"]) for task in ctx.json("task", "list", *arguments)["tasks"]]
 
 
-@pytest.mark.parametrize(
-    "saved", [str, lambda text: "\ufeff" + text.replace("\n", "\r\n")], ids=["lf", "windows"]
-)
+@pytest.mark.parametrize("saved", [str, lambda text: "\ufeff" + text.replace("\n", "\r\n")], ids=["lf", "windows"])
 def test_a_plain_checklist(ctx, tasks, saved):
     write(tasks, saved(PLAIN))
     expected = [("Wash the van", "proposed"), ("Buy soap", "done"), ("Mop", "done"), ("Wash up", "proposed")]
@@ -69,27 +67,10 @@ def test_an_id_is_written_down_when_something_refers_to_it(ctx, tasks):
 
 
 def test_adding_with_the_flags_of_the_go_ctx(ctx, tasks):
-    ctx(
-        "task",
-        "add",
-        "First",
-        "-s",
-        "misc",
-        "-p",
-        "low",
-        "--session-id",
-        "abc",
-        "--branch",
-        "a/b",
-        "--commit",
-        "1a2",
-    )
+    ctx("task", "add", "First", "-s", "misc", "-p", "low", "--session-id", "abc", "--branch", "a/b", "--commit", "1a2")
     ctx("task", "add", "Two\n- [ ] lines #id:W-forged", "-s", "Mis")
     text = re.sub(r"#(id:W-\w{6}|added:\S+)(?<!forged)", "#…", read(tasks))
-    assert (
-        "### Misc\n\n- [ ] First #… #priority:low #session:abc #branch:a/b #commit:1a2 #…\n\n- [ ] Wash"
-        in text
-    )
+    assert "### Misc\n\n- [ ] First #… #priority:low #session:abc #branch:a/b #commit:1a2 #…\n\n- [ ] Wash" in text
     assert text.endswith("### Later\n\n### Mis\n\n- [ ] Two - [ ] lines \\#id:W-forged #… #…\n")
     assert "not a priority" in ctx.refuses("task", "add", "x", "-p", "soon")
 
@@ -97,9 +78,7 @@ def test_adding_with_the_flags_of_the_go_ctx(ctx, tasks):
 @settings(max_examples=80)
 @given(
     st.lists(
-        st.sampled_from(
-            ["#id:", "#id:W-1", "#in-progress", "`", "\\", " ", "\n", "x", "<!--", "```", "#a:b"]
-        ),
+        st.sampled_from(["#id:", "#id:W-1", "#in-progress", "`", "\\", " ", "\n", "x", "<!--", "```", "#a:b"]),
         min_size=1,
     )
 )
@@ -145,9 +124,7 @@ def test_archiving_can_be_finished_after_a_kill(ctx, tasks):
 
 
 def test_parallel_adds(ctx, tasks):
-    processes = [
-        subprocess.Popen([*CTX, "task", "add", f"New {n}"], stdout=subprocess.DEVNULL) for n in range(10)
-    ]
+    processes = [subprocess.Popen([*CTX, "task", "add", f"New {n}"], stdout=subprocess.DEVNULL) for n in range(10)]
     assert [process.wait() for process in processes] == [0] * 10
     assert len(listed(ctx)) == 12
 
@@ -199,6 +176,12 @@ def test_a_real_folded_learning_routes_by_a_path_that_it_mentions(ctx, adopt):
     assert path in first["anchors"][0]
     assert first["anchors"][0].startswith("mention")
     assert f"`{path}`" in ctx("show", first["id"]).out
+
+
+def test_no_break_spaces(ctx, tasks):
+    write(tasks, "- [ ] Pasted #id:W-1\n  - Tags: a\n".replace(" ", "\xa0"))
+    assert ctx.json("task", "complete", "W-1")["tags"] == ["a"]
+    assert "[x]" in read(tasks)
 
 
 def test_a_task_that_recurs(ctx, tasks):

@@ -46,18 +46,12 @@ def all_paths(edges, start, end):
 def test_cones_against_brute_force(graph, depth, most):
     order, edges, seed = graph
     board, items = board_of(order, edges)
-    behind = {
-        n: min(map(len, paths)) - 1 for n in order if n != seed and (paths := all_paths(edges, n, seed))
-    }
+    behind = {n: min(map(len, paths)) - 1 for n in order if n != seed and (paths := all_paths(edges, n, seed))}
     ahead = {n: min(map(len, paths)) - 1 for n in order if n != seed and (paths := all_paths(edges, seed, n))}
-    near, forward = (
-        sorted((n for n in hops if hops[n] <= depth), key=hops.get)[:most] for hops in (behind, ahead)
-    )
+    near, forward = (sorted((n for n in hops if hops[n] <= depth), key=hops.get)[:most] for hops in (behind, ahead))
     picked = []
     while len(picked) < len(behind):
-        picked.append(
-            next(n for n in behind if n not in picked and all(a in picked for a, b in edges if b == n))
-        )
+        picked.append(next(n for n in behind if n not in picked and all(a in picked for a, b in edges if b == n)))
     cone = cone_of(board, items[seed], depth, most)
     assert (nodes(cone.backward), nodes(cone.forward)) == ([n for n in picked if n in near], forward)
     assert cone.truncated == (len(near) + len(forward) < len(behind) + len(ahead))
@@ -72,8 +66,7 @@ def test_fragility_against_brute_force(graph):
 
     def most_disjoint(paths):
         return max(
-            (1 + most_disjoint([q for q in paths[n + 1 :] if not p & q]) for n, p in enumerate(paths)),
-            default=0,
+            (1 + most_disjoint([q for q in paths[n + 1 :] if not p & q]) for n, p in enumerate(paths)), default=0
         )
 
     found = fragility_of(board, items[0], items[seed])
@@ -99,8 +92,7 @@ def test_the_critical_path_is_a_longest_chain(graph):
 
 def test_a_chain_of_five_thousand(ctx, root):
     lines = (
-        f"- [ ] Step #id:W-{n}\n  - Goal: G-0\n  - After: {'W' if n > 1 else 'G'}-{n - 1}\n"
-        for n in range(1, 5001)
+        f"- [ ] Step #id:W-{n}\n  - Goal: G-0\n  - After: {'W' if n > 1 else 'G'}-{n - 1}\n" for n in range(1, 5001)
     )
     write(root.with_name("TASKS.md"), "- [ ] Goal #id:G-0\n" + "".join(lines))
     assert len(ctx.json("packet", "W-5000", "--cone")["fragility"][0]["single_points"]) == 4999

@@ -13,14 +13,7 @@ def bakery(ctx, repo):
     for name in ("oven", "orders", "vans"):
         write(f"src/{name}.py", f"# The {name}\n")
     ctx("goal", "add", "Bread ordered by night, baked by dawn", "--id", "G-01", "--area", "Shop")
-    titles = [
-        "Order form",
-        "Oven schedule",
-        "Flour forecast",
-        "Shelf labels",
-        "Supplier orders",
-        "Waste report",
-    ]
+    titles = ["Order form", "Oven schedule", "Flour forecast", "Shelf labels", "Supplier orders", "Waste report"]
     for number, (title, after) in enumerate(
         zip(titles, ["G-01", "W-01", "W-02", "W-02", "W-03", "W-03"], strict=True), 1
     ):
@@ -101,9 +94,7 @@ def test_stale_then_revalidated_then_changed(ctx, seen, discovery):
     assert ctx.json("drift")["status"] == "ok"
     write("src/vans.py", "# Bicycles\n")
     seen("packet W-20")
-    assert [(found["path"], found["fate"]) for found in ctx.json("drift")["warnings"]] == [
-        ("src/vans.py", "changed")
-    ]
+    assert [(found["path"], found["fate"]) for found in ctx.json("drift")["warnings"]] == [("src/vans.py", "changed")]
     assert ctx.codes() == []
 
 
@@ -143,19 +134,7 @@ def test_archive_refused_then_allowed(ctx, seen, here, exit):
 
 
 def test_what_to_do_next(ctx, seen):
-    ctx(
-        "task",
-        "add",
-        "Sweep the floor",
-        "--id",
-        "W-08",
-        "--priority",
-        "high",
-        "--goal",
-        "G-01",
-        "--surface",
-        "src",
-    )
+    ctx("task", "add", "Sweep the floor", "--id", "W-08", "--priority", "high", "--goal", "G-01", "--surface", "src")
     seen("next")
     seen("critical-path")
     seen("triage")
@@ -172,10 +151,7 @@ def test_a_discovery_needs_provenance_and_an_anchor(ctx):
 
 
 def test_tags_are_checked_against_the_glossary(ctx):
-    write(
-        ".context/GLOSSARY.md",
-        "# Glossary\n\n| Term | Means |\n|-|-|\n| Batching | x |\n\n- **Sour dough**: y\n",
-    )
+    write(".context/GLOSSARY.md", "# Glossary\n\n| Term | Means |\n|-|-|\n| Batching | x |\n\n- **Sour dough**: y\n")
     assert ctx("convention", "add", "Rule", "-s", "Dough", "--tags", "batching,sour-dough").err == ""
     assert 'use "batching"' in ctx("task", "set", "W-01", "--tags", "baching").err
     assert ctx.codes() == ["unknown-tag"]
@@ -191,9 +167,7 @@ def test_a_budget_cuts_and_says_so(ctx, discovery, form):
     assert "give --budget" in ctx.refuses("packet", "W-02", "--budget", "5")
 
 
-@pytest.mark.parametrize(
-    ("entry", "item"), [("*/oven.py", "src"), ("src/*.py", "src/o*"), ("src", "src/**/*.py")]
-)
+@pytest.mark.parametrize(("entry", "item"), [("*/oven.py", "src"), ("src/*.py", "src/o*"), ("src", "src/**/*.py")])
 def test_globs_meet_in_a_file(ctx, entry, item):
     ctx("discovery", "add", "Claim", "--from", "W-06", "--surface", entry)
     ctx("task", "set", "W-01", "--surface", item)

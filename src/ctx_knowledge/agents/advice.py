@@ -18,27 +18,19 @@ _BROKEN = ("hidden-entry", "no-entries")
 def session_briefing(folder: str, session: str, most_characters: int) -> str:
     if not (project := project_above(Path(folder))):
         return ""
-    Path(seen_file(str(project.top), session)).unlink(
-        missing_ok=True
-    )  # After a compaction, it has all been forgotten.
+    Path(seen_file(str(project.top), session)).unlink(missing_ok=True)  # After a compaction, it has all been forgotten.
     try:
         findings = review(project).findings
         due = {
-            found.path.name: found.message
-            for found in reversed(findings)
-            if found.code in ("foldable", "heavy-page")
+            found.path.name: found.message for found in reversed(findings) if found.code in ("foldable", "heavy-page")
         }
         notes = [f"{name} is worth digesting ({why})." for name, why in list(due.items())[:3]]
-        notes += ["The ctx-digest skill, or `ctx digest`, drafts a plan for the person to approve."] * bool(
-            due
-        )
+        notes += ["The ctx-digest skill, or `ctx digest`, drafts a plan for the person to approve."] * bool(due)
         if errors := sum(found.severity == "error" for found in findings):
             notes.append(f"`ctx validate` reports {counted(errors, 'error')}.")
         ending = "".join(f"\n{clipped(note, 200)}" for note in notes)
         return (
-            briefing(
-                project, Request(min(project.settings.token_budget, (most_characters - len(ending)) // 4))
-            )
+            briefing(project, Request(min(project.settings.token_budget, (most_characters - len(ending)) // 4)))
             + ending
         )
     except CtxError as error:
@@ -62,6 +54,4 @@ def check_and_index(top: str, edited: str) -> str:
     more = [f"`ctx validate --against HEAD` lists {len(faults) - _MOST_FINDINGS} more."] * (
         len(faults) > _MOST_FINDINGS
     )
-    return "\n".join([f"After this edit to {path.name}, ctx finds:", *faults[:_MOST_FINDINGS], *more]) * bool(
-        faults
-    )
+    return "\n".join([f"After this edit to {path.name}, ctx finds:", *faults[:_MOST_FINDINGS], *more]) * bool(faults)

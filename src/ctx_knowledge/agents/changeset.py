@@ -25,9 +25,7 @@ def apply_changes(top: Path, changes: Mapping[Path, Change], *, dry_run: bool) -
         for path in (path for path in changes if before[path] != after[path]):
             if writer:
                 writer.write(path, before[path], after[path])
-            done[path] = (
-                "created" if before[path] is None else "removed" if after[path] is None else "updated"
-            )
+            done[path] = "created" if before[path] is None else "removed" if after[path] is None else "updated"
         return done
 
     return under_lock(None) if dry_run else exclusively(top / "setup", under_lock)
@@ -39,8 +37,7 @@ def marked_block(path: Path, begin: str, end: str, content: str | None) -> Chang
     def change(text: str | None) -> str | None:
         old, ending = text or "", line_ending(text or "")
         starts, ends = (
-            [*re.finditer(rf"(?m)(?:^|(?<={BOM})){re.escape(line)}[ \t]*\r?$\n?", old)]
-            for line in (begin, end)
+            [*re.finditer(rf"(?m)(?:^|(?<={BOM})){re.escape(line)}[ \t]*\r?$\n?", old)] for line in (begin, end)
         )
         block = "" if content is None else with_ending(f"{begin}\n{content}\n{end}\n", ending)
         if not starts and not ends:
@@ -74,10 +71,6 @@ def json_change(path: Path, edit: Callable[[dict[str, Any]], None]) -> Change:
             return text
         indent = re.search(r"\n([ \t]+)", source)
         written = json.dumps(settings, indent=indent[1] if indent else 2, ensure_ascii=False) + "\n"
-        return (
-            BOM * (text or "").startswith(BOM) + with_ending(written, line_ending(source))
-            if settings
-            else None
-        )
+        return BOM * (text or "").startswith(BOM) + with_ending(written, line_ending(source)) if settings else None
 
     return change

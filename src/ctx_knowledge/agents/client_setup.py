@@ -59,9 +59,7 @@ def _skill(text: str, remove: bool) -> Change:
 
 def _instructions(top: Path, name: str, remove: bool, shared: bool) -> dict[Path, Change]:
     agents, claude = top / "AGENTS.md", top / "CLAUDE.md"
-    in_agents = (
-        {} if remove and shared else {agents: marked_block(agents, *_MARKS, None if remove else INSTRUCTIONS)}
-    )
+    in_agents = {} if remove and shared else {agents: marked_block(agents, *_MARKS, None if remove else INSTRUCTIONS)}
     if name != "claude" or claude.resolve() == agents.resolve():
         return in_agents
     text = read_if_present(claude)
@@ -69,11 +67,7 @@ def _instructions(top: Path, name: str, remove: bool, shared: bool) -> dict[Path
         return in_agents | {claude: marked_block(claude, *_MARKS, None)}
     if text is None:  # Claude Code stops reading AGENTS.md once there is a CLAUDE.md, unless that imports it.
         return in_agents | {claude: marked_block(claude, *_MARKS, "@AGENTS.md")}
-    return (
-        in_agents
-        if re.search(r"@(\./)?AGENTS\.md", text)
-        else {claude: marked_block(claude, *_MARKS, INSTRUCTIONS)}
-    )
+    return in_agents if re.search(r"@(\./)?AGENTS\.md", text) else {claude: marked_block(claude, *_MARKS, INSTRUCTIONS)}
 
 
 def _server(path: Path, client: Client, remove: bool) -> Change:
@@ -101,9 +95,7 @@ def _toml_server(path: Path, client: Client, remove: bool) -> Change:
         try:
             return tomllib.loads((text or "").removeprefix(BOM))
         except tomllib.TOMLDecodeError as error:
-            raise CtxError(
-                f"cannot add to this TOML: {error}", "mend it, then run this again", path
-            ) from None
+            raise CtxError(f"cannot add to this TOML: {error}", "mend it, then run this again", path) from None
 
     def change(text: str | None) -> str | None:
         parsed(text)
@@ -149,7 +141,5 @@ def _without_ours(entry: Any) -> Any:
 
 def _part(settings: dict[str, Any], key: str, shape: type) -> Any:
     if not isinstance(part := settings.setdefault(key, shape()), shape):
-        raise CtxError(
-            f"`{key}` is not {'a list' if shape is list else 'an object'}", "mend it, then run this again"
-        )
+        raise CtxError(f"`{key}` is not {'a list' if shape is list else 'an object'}", "mend it, then run this again")
     return part

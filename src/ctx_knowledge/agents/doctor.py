@@ -28,22 +28,15 @@ class Check(NamedTuple):
 
 def checkup(project: Project | None) -> list[Check]:
     checks = [_command(), *((_merge_driver(project), *_clients(project)) if project else ())]
-    needed = {
-        "semantic": project and project.settings.semantic,
-        "mcp": any(c.name in CLIENTS for c in checks),
-    }
+    needed = {"semantic": project and project.settings.semantic, "mcp": any(c.name in CLIENTS for c in checks)}
     for extra in EXTRAS:
-        missing = Check(
-            extra, "problem" if needed.get(extra) else "off", f"not installed; {how_to_install(extra)}"
-        )
+        missing = Check(extra, "problem" if needed.get(extra) else "off", f"not installed; {how_to_install(extra)}")
         checks.append(Check(extra, "ok", "the extra is installed") if has_extra(extra) else missing)
     return checks if project else [*checks, Check("project", "off", "there is none here; run `ctx init`")]
 
 
 def _command() -> Check:
-    found = list(
-        dict.fromkeys(filter(None, (shutil.which("ctx", path=folder) for folder in os.get_exec_path())))
-    )
+    found = list(dict.fromkeys(filter(None, (shutil.which("ctx", path=folder) for folder in os.get_exec_path()))))
     if not found:
         return Check("PATH", "problem", "`ctx` is not on it, so hooks and git cannot run it; add its folder")
     # Both a script and a Windows launcher name the package that they start. A version manager's shim does not.
@@ -78,8 +71,6 @@ def _clients(project: Project) -> Iterator[Check]:
         if behind:
             yield Check(name, "problem", f"missing or out of date: {behind}; run `ctx setup {name}`")
         elif name == "codex" and instructions.find(b"<!-- ctx: end -->") > _MOST_INSTRUCTIONS:
-            yield Check(
-                name, "problem", "Codex stops reading AGENTS.md before ctx's block; move the block up"
-            )
+            yield Check(name, "problem", "Codex stops reading AGENTS.md before ctx's block; move the block up")
         else:
             yield Check(name, "ok", "its hooks, skills, MCP server and instructions are in place")

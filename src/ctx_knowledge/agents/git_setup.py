@@ -28,11 +28,7 @@ def set_up_git(project: Project, *, remove: bool, dry_run: bool) -> dict[Path, s
     block = marked_block(path, f"# {name}: begin", f"# {name}: end", content)
     done = apply_changes(project.top, {path: block}, dry_run=dry_run)
     # Another project in this repository may still rely on the driver.
-    wanted = (
-        DRIVER
-        if not remove or (path.exists() and "merge=ctx" in (block(path.read_text("utf-8")) or ""))
-        else ""
-    )
+    wanted = DRIVER if not remove or (path.exists() and "merge=ctx" in (block(path.read_text("utf-8")) or "")) else ""
     if configured_driver(top) != wanted:
         if not dry_run:
             git(
@@ -50,10 +46,7 @@ def configured_driver(top: Path) -> str:
 
 
 def _patterns(project: Project, top: Path) -> Iterator[str]:
-    for path, suffix in (
-        (project.file("TASKS.md").resolve(), ""),
-        (project.archive.resolve(), "/tasks-*.md"),
-    ):
+    for path, suffix in ((project.file("TASKS.md").resolve(), ""), (project.archive.resolve(), "/tasks-*.md")):
         if path.is_relative_to(top):
             yield _pattern(path.relative_to(top), suffix)
     for root in (root_of(project, kind) for kind in KINDS):

@@ -21,19 +21,14 @@ def run_hook(name: str) -> None:
     try:
         payload = {} if sys.stdin.isatty() else json.loads(sys.stdin.buffer.read())
         folder = payload.get("cwd") or next(iter(payload.get("workspace_roots", ())), None) or os.getcwd()
-        session = str(
-            payload.get("session_id") or payload.get("conversation_id") or payload.get("sessionId") or ""
-        )
+        session = str(payload.get("session_id") or payload.get("conversation_id") or payload.get("sessionId") or "")
         if name == "session-start":
             from ctx_knowledge.agents.advice import session_briefing
 
             event, text = "SessionStart", session_briefing(folder, session, MOST_CHARACTERS)
         else:
             paths = [os.path.normpath(os.path.join(folder, path)) for path in _edited_paths(payload)]
-            event, text = (
-                "PostToolUse",
-                "\n".join(filter(None, (_after_edit(path, session) for path in paths))),
-            )
+            event, text = ("PostToolUse", "\n".join(filter(None, (_after_edit(path, session) for path in paths))))
         if text:
             print(json.dumps(_reply(payload, event, visible(text)[:MOST_CHARACTERS])), flush=True)
     except Exception:  # A hook that fails would get in the way of the user's own work.
@@ -56,10 +51,7 @@ def _reply(payload: dict[str, object], event: str, text: str) -> dict[str, objec
 
 def _edited_paths(payload: dict[str, object]) -> list[str]:
     given = payload.get("tool_input", payload)
-    if payload.get("toolName") in (
-        "edit",
-        "create",
-    ):  # Copilot has no matcher, and may send its arguments as text.
+    if payload.get("toolName") in ("edit", "create"):  # Copilot has no matcher, and may send its arguments as text.
         given = json.loads(arguments) if isinstance(arguments := payload["toolArgs"], str) else arguments
     if not isinstance(given, dict):
         return []
@@ -102,9 +94,7 @@ def _note_in_graph(top: str, path: str, relative: str) -> None:
             database.close()
 
 
-def _anchored_entries(
-    top: str, path: str, relative: str, trusting: bool = False
-) -> list[tuple[str, str, str]] | None:
+def _anchored_entries(top: str, path: str, relative: str, trusting: bool = False) -> list[tuple[str, str, str]] | None:
     """The id, title and anchor of each. `None` if the index is behind, or the file may be one of ours."""
     index, context = os.path.join(top, _CACHE, "entries.sqlite"), os.path.join(top, ".context")
     if not os.path.isfile(index):
@@ -112,9 +102,7 @@ def _anchored_entries(
     database = sqlite3.connect(index, timeout=0.2)
     try:
         stamps = dict(database.execute("SELECT path, stamp FROM pages"))
-        roots = [
-            name for name in (os.listdir(context) if os.path.isdir(context) else ()) if name.lower() in _ROOTS
-        ]
+        roots = [name for name in (os.listdir(context) if os.path.isdir(context) else ()) if name.lower() in _ROOTS]
         is_ours = (
             relative.lower().endswith("tasks.md")
             or relative.startswith(".context/")
@@ -148,6 +136,6 @@ def _news(top: str, relative: str, anchored: list[tuple[str, str, str]], session
     lines = [f"- {id} {fresh[id][0][:200]} ({fresh[id][1]})" for id in shown]
     if len(fresh) > len(shown):
         lines.append(f"- and {len(fresh) - len(shown)} more, which `ctx agent --path PATH` gives")
-    return "\n".join(
-        [f"The project's memory has entries about {relative} (`ctx show ID` prints one):", *lines]
-    ) * bool(lines)
+    return "\n".join([f"The project's memory has entries about {relative} (`ctx show ID` prints one):", *lines]) * bool(
+        lines
+    )

@@ -36,9 +36,7 @@ class _Observer:
         self._config, self._top = config, top
         shared = getattr(config, "workerinput", {}).get("ctx_folder")
         self._is_worker, self._folder = bool(shared), Path(shared or tempfile.mkdtemp(prefix="ctx-observe-"))
-        self._coverage = Coverage(
-            data_file=None, config_file=False, include=f"{top}/*", omit="*/site-packages/*"
-        )
+        self._coverage = Coverage(data_file=None, config_file=False, include=f"{top}/*", omit="*/site-packages/*")
         self._coverage.set_option("run:core", "ctrace")  # No other can tell one test's lines from the next's.
         self._coverage.set_option("run:disable_warnings", ["no-data-collected", "already-imported"])
         self._relative = cache(lambda path: Path(os.path.relpath(os.path.realpath(path), top)).as_posix())
@@ -59,9 +57,7 @@ class _Observer:
         with pytest.MonkeyPatch.context() as environment:
             environment.setenv("CTX_OBSERVED_RECORD", str(record))
             environment.setenv("CTX_OBSERVED_TOP", f"{self._top}{os.sep}")
-            environment.delenv(
-                "CTX_OBSERVE", raising=False
-            )  # A pytest that this test starts is part of the test.
+            environment.delenv("CTX_OBSERVE", raising=False)  # A pytest that this test starts is part of the test.
             return (yield)
 
     @pytest.hookimpl(wrapper=True, trylast=True)
@@ -94,8 +90,7 @@ class _Observer:
         run: Observations = {}
         for path in self._folder.glob("*.json"):
             run |= {
-                name: run.get(name) if files is None else files
-                for name, files in json.loads(path.read_bytes()).items()
+                name: run.get(name) if files is None else files for name, files in json.loads(path.read_bytes()).items()
             }
         by_name = any("::" in argument for argument in self._config.args)
         save_observations(self._top, run, () if by_name else set(map(file_of, run)))

@@ -36,9 +36,7 @@ def serve(project: Project) -> None:
             read_only_hint=name in _READING, destructive_hint=name in _DESTRUCTIVE, open_world_hint=False
         )
         description = " ".join(tool.__doc__.split())
-        server.add_tool(
-            _guarded(tool, ToolError), description=description, annotations=hints, structured_output=False
-        )
+        server.add_tool(_guarded(tool, ToolError), description=description, annotations=hints, structured_output=False)
     for name in ("constitution", "tasks", "conventions", "decisions", "learnings", "agent"):
         resource = server.resource(f"ctx://context/{name}", name=name, mime_type="text/markdown")
         resource(_guarded(_reader(tools, name), ResourceError))

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Literal
 
-from ctx_knowledge.checks import gates
+from ctx_knowledge.checks import distilling, gates
+from ctx_knowledge.checks.drift_report import drift_report
 from ctx_knowledge.checks.recording import record
-from ctx_knowledge.checks.review import drift_report
 from ctx_knowledge.checks.status import status_of
 from ctx_knowledge.checks.triage import triage
 from ctx_knowledge.disclosure.digest import draft_digest
@@ -29,8 +29,9 @@ from ctx_knowledge.markdown.fields import split_values
 from ctx_knowledge.project.errors import CtxError, counted
 from ctx_knowledge.project.files import tokens_in
 from ctx_knowledge.project.locate import Project, project_at
+from ctx_knowledge.recall.filters import Filters
 from ctx_knowledge.recall.index import with_index
-from ctx_knowledge.recall.search import Filters, search
+from ctx_knowledge.recall.search import search
 from ctx_knowledge.shapes import KindName
 from ctx_knowledge.work import actions
 from ctx_knowledge.work.board import load_board
@@ -53,9 +54,7 @@ class Tools:
         top = project.top.resolve()
         for path in (*map(project.file, _FILES), project.archive, *project.archive.glob("*")):
             if not path.resolve().is_relative_to(top):
-                raise CtxError(
-                    "this leads out of the project, where the server does not go", "use the command", path
-                )
+                raise CtxError("this leads out of the project, where the server does not go", "use the command", path)
         return project
 
     def ctx_add(
@@ -76,23 +75,17 @@ class Tools:
         """Record one item; content is its title. A learning needs context, lesson and application; a decision
         context, rationale and consequence. work is the task it came from, or a task's goal. Lists take commas."""
         project = self.project
-        anchors = Anchors(
-            split_values(work), list(map(project.relative, split_values(surface))), split_values(tags)
-        )
+        anchors = Anchors(split_values(work), list(map(project.relative, split_values(surface))), split_values(tags))
         if type in ("task", "goal"):
             fields = {
                 "Goal": anchors.sources,
                 "Surface": [surface_value(anchors.surfaces)],
                 "Tags": [tag_value(anchors.tags)],
             }
-            new = actions.NewItem(
-                content, type == "goal", "", section, [("priority", priority)], list(fields.items())
-            )
+            new = actions.NewItem(content, type == "goal", "", section, [("priority", priority)], list(fields.items()))
             return f"Added {actions.add_item(project, new).item.id} to TASKS.md"
         given = zip(PARTS, (context, lesson, application, rationale, consequence), strict=True)
-        draft = Draft(
-            content, {name: text for name, text in given if text.strip()}, section, (), type == "discovery"
-        )
+        draft = Draft(content, {name: text for name, text in given if text.strip()}, section, (), type == "discovery")
         entry, notes = record(project, kind_called(type) or LEARNING, draft, anchors)
         return "\n".join([f"Added {entry.id} to {entry.path.name}", *notes])
 
@@ -108,9 +101,7 @@ class Tools:
     def ctx_status(self) -> str:
         """Each file's size, and what needs attention."""
         files, findings = status_of(self.project)
-        sizes = [
-            f"{file.path.name}: {counted(tokens_in(file.size), 'token')}, {file.summary}" for file in files
-        ]
+        sizes = [f"{file.path.name}: {counted(tokens_in(file.size), 'token')}, {file.summary}" for file in files]
         return _listed([*sizes, *sorted(findings, key=lambda finding: finding.severity)], "ctx validate")
 
     def ctx_drift(self) -> str:
@@ -127,9 +118,7 @@ class Tools:
     def ctx_packet(self, id: str, budget: int = 4000) -> str:
         """Before a task: what blocks it, what it affects, what is known, and which files and tests it involves."""
         board = load_board(project := self.project)
-        return fitted(
-            build_packet(project, board, board.find(id), Bounds()), lambda p: as_markdown(p, True), budget
-        )
+        return fitted(build_packet(project, board, board.find(id), Bounds()), lambda p: as_markdown(p, True), budget)
 
     def ctx_complete(self, query: str, evidence: str = "") -> str:
         """Tick a task, by id, number or words. One that serves a goal needs evidence."""
@@ -148,7 +137,7 @@ class Tools:
             "skip": lambda: gates.skip(project, id, other),
             "link": lambda: actions.link(project, id, other),
             "unlink": lambda: actions.link(project, id, other, undo=True),
-            "distill-null": lambda: gates.attest_nothing(project, id, other),
+            "distill-null": lambda: distilling.attest_nothing(project, id, other),
         }
         if action in changes:
             return _changed(changes[action]())
@@ -156,13 +145,11 @@ class Tools:
             return _listed(triage(project) or ["Nothing needs attention"], "ctx triage --limit 0")
         board = load_board(project)
         if action == "distill":
-            return "\n".join(gates.worksheets(project, board)[board.find_goal(id)].lines(board))
+            return "\n".join(distilling.worksheets(project, board)[board.find_goal(id)].lines(board))
         lines = [board.line(item) for item in board.live if item.is_open]
         return _listed([*graph_errors(board), *(lines or ["Nothing is open"])], "ctx task list")
 
-    def ctx_graph(
-        self, command: Literal["read", "affects", "show", "status", "build"] = "read", path: str = ""
-    ) -> str:
+    def ctx_graph(self, command: Literal["read", "affects", "show", "status", "build"] = "read", path: str = "") -> str:
         """Before editing path: read gives related files and lessons, affects its tests, show its symbols too."""
         project = self.project
         if command == "build":

@@ -25,14 +25,10 @@ def anchor_fields(project: Project, anchors: Anchors) -> dict[str, str]:
 def anchor_warnings(project: Project, anchors: Anchors) -> list[str]:
     files = Surfaces(project.top)
     missing = [
-        f"{path} does not exist, so it routes nothing yet"
-        for path in anchors.surfaces
-        if not files.exists(path)
+        f"{path} does not exist, so it routes nothing yet" for path in anchors.surfaces if not files.exists(path)
     ]
     unknown = unknown_tags(project, anchors.tags)
-    return missing + [
-        f'unknown-tag: "{tag}" is not in GLOSSARY.md; {remedy}' for tag, remedy in unknown.items()
-    ]
+    return missing + [f'unknown-tag: "{tag}" is not in GLOSSARY.md; {remedy}' for tag, remedy in unknown.items()]
 
 
 def add_anchors(project: Project, query: str, anchors: Anchors) -> Entry:
@@ -45,13 +41,9 @@ def add_anchors(project: Project, query: str, anchors: Anchors) -> Entry:
 
 def drop_source(project: Project, query: str, id: str) -> Entry:
     def change(old: Entry) -> str:
-        kept = [
-            value for value in old.values("From") if re.split(r"[\s(]", value)[0].casefold() != id.casefold()
-        ]
+        kept = [value for value in old.values("From") if re.split(r"[\s(]", value)[0].casefold() != id.casefold()]
         if kept == old.values("From"):
-            raise CtxError(
-                f"{old.id} is not from {id}", f"`ctx show {old.id}` gives its sources", old.path, old.line
-            )
+            raise CtxError(f"{old.id} is not from {id}", f"`ctx show {old.id}` gives its sources", old.path, old.line)
         return set_fields(old, {"From": ", ".join(kept) or None})
 
     return rewrite(project, find_entry(project, query), change)
@@ -68,8 +60,6 @@ def revalidate(project: Project, query: str, surfaces: Sequence[str]) -> Entry:
     if not surfaces:
         raise CtxError("revalidating needs a surface", "give a path that exists with --surface")
     for path in (path for path in surfaces if not files.exists(path)):
-        raise CtxError(
-            f"the surface path does not exist: {path}", "name a file that the entry is true of today"
-        )
+        raise CtxError(f"the surface path does not exist: {path}", "name a file that the entry is true of today")
     fields = {"Surface": surface_value(surfaces), "Stale": None, "Checked": files.audit_line(surfaces)}
     return rewrite(project, find_entry(project, query), lambda old: set_fields(old, fields))

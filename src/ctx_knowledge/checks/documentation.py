@@ -16,33 +16,23 @@ def documentation_findings(project: Project) -> Iterator[Finding]:
         text = read_if_present(path)
         if text is None or not names:
             message = (
-                f"{pair.doc} is not there"
-                if names
-                else f"the pattern for {pair.doc} finds no name in {pair.source}"
+                f"{pair.doc} is not there" if names else f"the pattern for {pair.doc} finds no name in {pair.source}"
             )
-            yield Finding(
-                "undocumented", project.top / SETTINGS_NAME, 1, message, "mend that pair of `documented`"
-            )
+            yield Finding("undocumented", project.top / SETTINGS_NAME, 1, message, "mend that pair of `documented`")
             continue
         words = " ".join(text.split())
         for name, origin in names.items():
             mention = pair.mention.replace("{name}", name)
             if not re.search(rf"(?<![\w-]){re.escape(mention)}(?![\w-])", words):
                 yield Finding(
-                    "undocumented",
-                    path,
-                    1,
-                    f'"{mention}", from {origin}, is not mentioned',
-                    "describe it here",
+                    "undocumented", path, 1, f'"{mention}", from {origin}, is not mentioned', "describe it here"
                 )
 
 
 def _names(project: Project, pair: Documented) -> dict[str, str]:
     """Each name, with where it comes from."""
     names = dict.fromkeys(pair.names, SETTINGS_NAME)
-    for path in (
-        sorted(path for path in project.top.glob(pair.source) if path.is_file()) if pair.source else ()
-    ):
+    for path in sorted(path for path in project.top.glob(pair.source) if path.is_file()) if pair.source else ():
         if not pair.pattern:
             names[path.stem] = place(path)
             continue

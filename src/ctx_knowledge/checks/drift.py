@@ -31,23 +31,15 @@ def anchor_findings(project: Project, entries: Sequence[Entry], board: Board) ->
     for entry in entries:
         for id in (id for value in entry.values("From") for id in references_in(value)):
             if re.fullmatch(ID_PATTERN, id) and not board.by_id.get(id.casefold()):
-                yield at_entry(
-                    "unknown-reference", entry, f"is from {id}, which is no task or goal", "mend its `From`"
-                )
+                yield at_entry("unknown-reference", entry, f"is from {id}, which is no task or goal", "mend its `From`")
         for tag in (tag for tag in entry.values("Tags") if tag in unknown):
-            yield at_entry(
-                "unknown-tag", entry, f'has the tag "{tag}", which is not in GLOSSARY.md', unknown[tag]
-            )
+            yield at_entry("unknown-tag", entry, f'has the tag "{tag}", which is not in GLOSSARY.md', unknown[tag])
     for item in board.live if unknown else ():
         for tag in (tag for tag in item.values("Tags") if tag in unknown):
-            yield at_item(
-                "unknown-tag", item, f'has the tag "{tag}", which is not in GLOSSARY.md', unknown[tag]
-            )
+            yield at_item("unknown-tag", item, f'has the tag "{tag}", which is not in GLOSSARY.md', unknown[tag])
 
 
-def drifted(
-    project: Project, entries: Sequence[Entry], board: Board, *, mentions: bool = True
-) -> Iterator[Drifted]:
+def drifted(project: Project, entries: Sequence[Entry], board: Board, *, mentions: bool = True) -> Iterator[Drifted]:
     files = Surfaces(project.top)
     yield from _anchors(files, entries, changes=True)
     for item in (item for item in board.live if item.is_open):
@@ -56,13 +48,9 @@ def drifted(
         for drift in files.drift(item.surfaces):
             if drift.new_path:
                 remedy = f"run `ctx task set {item.id} --surface {shlex.quote(now)}`"
-                yield Drifted(
-                    at_item("stale-anchor", item, f"has a surface that moved: {drift}", remedy), drift
-                )
+                yield Drifted(at_item("stale-anchor", item, f"has a surface that moved: {drift}", remedy), drift)
     for entry in filter(_is_trusted, entries) if mentions else ():
-        for drift in files.drift(
-            path for path in mentions_in(entry.prose) if _is_a_path(project, files, path)
-        ):
+        for drift in files.drift(path for path in mentions_in(entry.prose) if _is_a_path(project, files, path)):
             finding = at_entry(
                 "dead-path", entry, f"mentions a path that is not there: {drift}", _mention_remedy(entry)
             )

@@ -19,9 +19,7 @@ class Recorded(NamedTuple):
     notes: list[str]
 
 
-def record(
-    project: Project, kind: Kind, draft: Draft, anchors: Anchors, replaces: Sequence[str] = ()
-) -> Recorded:
+def record(project: Project, kind: Kind, draft: Draft, anchors: Anchors, replaces: Sequence[str] = ()) -> Recorded:
     check_draft(kind, draft, project.settings)
     if draft.is_discovery and not anchors.sources:
         raise CtxError("a discovery needs --from", "name the task or goal that showed it")
@@ -37,8 +35,7 @@ def record(
     # A convention's bullet has no fields of its own, so they go to its section.
     to_section = kind is CONVENTION and bool(fields)
     entry, due = add(
-        root_of(project, kind),
-        draft if to_section else draft._replace(fields=(*fields.items(), *draft.fields)),
+        root_of(project, kind), draft if to_section else draft._replace(fields=(*fields.items(), *draft.fields))
     )
     if to_section:
         from ctx_knowledge.knowledge.edit import extend_fields, rewrite

@@ -40,8 +40,7 @@ def status_of(project: Project) -> Status:
     boxes = [item.is_open for item in reviewed.board.live]
     tasks = f"{boxes.count(True):,} open, {boxes.count(False):,} closed"
     files = [
-        file._replace(summary=tasks) if boxes and file.path == reviewed.board.checklist.path else file
-        for file in files
+        file._replace(summary=tasks) if boxes and file.path == reviewed.board.checklist.path else file for file in files
     ]
     return Status(files, reviewed.findings)
 

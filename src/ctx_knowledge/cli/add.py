@@ -43,9 +43,7 @@ def _add_command(kind: Kind, help: str, is_discovery: bool = False) -> Callable[
             _declare(root, values["text"], as_json)
             return
         parts = {name: values[name] for name in PARTS if name in values}
-        draft = Draft(
-            values["text"], parts, values.get("section", ""), drafts.provenance(values), is_discovery
-        )
+        draft = Draft(values["text"], parts, values.get("section", ""), drafts.provenance(values), is_discovery)
         anchors = Anchors(listed(sources), project_paths(here, surfaces), listed(tags))
         _report(root, record(here, kind, draft, anchors, listed(replaces)), values, as_json, is_discovery)
 

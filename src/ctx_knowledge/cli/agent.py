@@ -12,13 +12,10 @@ from ctx_knowledge.handoff.cooldown import is_cooling, note_briefed
 
 def agent(
     budget: Annotated[
-        int | None,
-        typer.Option(min=1, metavar="N", help="The most tokens to print. By default `token_budget`."),
+        int | None, typer.Option(min=1, metavar="N", help="The most tokens to print. By default `token_budget`.")
     ] = None,
     form: Annotated[Literal["md", "json"], typer.Option("--format", help="The output.")] = "md",
-    query: Annotated[
-        str, typer.Option(metavar="TEXT", help="Put entries about this first.", show_default=False)
-    ] = "",
+    query: Annotated[str, typer.Option(metavar="TEXT", help="Put entries about this first.", show_default=False)] = "",
     paths: Annotated[
         list[str] | None, typer.Option("--path", metavar="PATH", help="Put entries about this file first.")
     ] = None,

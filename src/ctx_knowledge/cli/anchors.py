@@ -3,18 +3,8 @@
 import typer
 
 from ctx_knowledge.checks import anchoring
-from ctx_knowledge.checks.review import drift_report
-from ctx_knowledge.cli.arguments import (
-    EntryId,
-    Json,
-    Reason,
-    Sources,
-    Surfaces,
-    Tags,
-    listed,
-    project,
-    project_paths,
-)
+from ctx_knowledge.checks.drift_report import drift_report
+from ctx_knowledge.cli.arguments import EntryId, Json, Reason, Sources, Surfaces, Tags, listed, project, project_paths
 from ctx_knowledge.cli.output import report_entry, say, say_json, warn
 from ctx_knowledge.knowledge.anchors import Anchors
 from ctx_knowledge.project.errors import counted

@@ -26,9 +26,7 @@ def run(arguments: Sequence[str]) -> int:
     chosen_folder.set(None)
     reporter.set(Progress())
     try:
-        command_tree(completion=not arguments or arguments[0].startswith("-")).main(
-            arguments, prog_name="ctx"
-        )
+        command_tree(completion=not arguments or arguments[0].startswith("-")).main(arguments, prog_name="ctx")
     except SystemExit as exit:
         return int(exit.code or 0)
     except (CtxError, OSError) as error:

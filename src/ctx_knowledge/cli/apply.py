@@ -13,9 +13,7 @@ from ctx_knowledge.disclosure.planfile import read_plan
 
 def apply(
     file: PageFile,
-    plan: Annotated[Path, typer.Option(metavar="PATH", help="The plan, as JSON or YAML; - is stdin.")] = Path(
-        "-"
-    ),
+    plan: Annotated[Path, typer.Option(metavar="PATH", help="The plan, as JSON or YAML; - is stdin.")] = Path("-"),
     relink: Relink = False,
     dry_run: DryRun = False,
     as_json: Json = False,

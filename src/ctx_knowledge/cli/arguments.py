@@ -26,18 +26,12 @@ def _kind(name: str) -> Kind:
 
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Say what would change, and change nothing.")]
-Apply = Annotated[
-    bool, typer.Option("--apply", "--yes", help="Make the changes. Without it, only show them.")
-]
+Apply = Annotated[bool, typer.Option("--apply", "--yes", help="Make the changes. Without it, only show them.")]
 EntryId = Annotated[
-    str,
-    typer.Argument(
-        metavar="ID", help="An id or its prefix, a timestamp, a number or a title.", show_default=False
-    ),
+    str, typer.Argument(metavar="ID", help="An id or its prefix, a timestamp, a number or a title.", show_default=False)
 ]
 PageFiles = Annotated[
-    list[Path] | None,
-    typer.Argument(metavar="[FILE]...", help="Roots or theme files. By default, the whole project."),
+    list[Path] | None, typer.Argument(metavar="[FILE]...", help="Roots or theme files. By default, the whole project.")
 ]
 PageFile = Annotated[Path, typer.Argument(metavar="FILE", help="A root or theme file.", show_default=False)]
 KindName = Annotated[
@@ -60,22 +54,15 @@ KindFilter = Annotated[
 ]
 ItemId = Annotated[
     str,
-    typer.Argument(
-        metavar="ID", help="A task's or goal's id, its number, or words of its title.", show_default=False
-    ),
+    typer.Argument(metavar="ID", help="A task's or goal's id, its number, or words of its title.", show_default=False),
 ]
 Limit = Annotated[int, typer.Option(min=0, metavar="N", help="The most to show; 0 is all.")]
 Reason = Annotated[str, typer.Option(metavar="TEXT", help="Why. It is kept.", show_default=False)]
-Sources = Annotated[
-    list[str] | None, typer.Option("--from", metavar="IDS", help="The work that it came from.")
-]
+Sources = Annotated[list[str] | None, typer.Option("--from", metavar="IDS", help="The work that it came from.")]
 Surfaces = Annotated[
-    list[str] | None,
-    typer.Option("--surface", metavar="PATHS", help="The files, folders or globs that it is about."),
+    list[str] | None, typer.Option("--surface", metavar="PATHS", help="The files, folders or globs that it is about.")
 ]
-Tags = Annotated[
-    list[str] | None, typer.Option("--tags", "--tag", metavar="TAGS", help="Topics, with commas between.")
-]
+Tags = Annotated[list[str] | None, typer.Option("--tags", "--tag", metavar="TAGS", help="Topics, with commas between.")]
 Relink = Annotated[bool, typer.Option("--relink", help="Mend the links that the move would break.")]
 
 
@@ -107,9 +94,7 @@ def listed(values: list[str] | None) -> list[str]:
 def project_paths(here: Project, paths: list[str] | None) -> list[str]:
     """A value is split at its commas, unless it is itself the name of a file."""
     typed = (
-        item
-        for value in paths or ()
-        for item in ([value] if value and os.path.lexists(value) else split_values(value))
+        item for value in paths or () for item in ([value] if value and os.path.lexists(value) else split_values(value))
     )
     return list(map(here.relative, typed))
 

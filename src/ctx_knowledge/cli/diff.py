@@ -17,12 +17,8 @@ Item = tuple[str, list[str]]
 
 
 def diff(
-    ref: Annotated[
-        str, typer.Argument(metavar="[REF]", help="Compare with the merge base with REF.")
-    ] = "HEAD",
-    form: Annotated[
-        Literal["text", "md", "markdown", "json"], typer.Option("--format", help="The output.")
-    ] = "text",
+    ref: Annotated[str, typer.Argument(metavar="[REF]", help="Compare with the merge base with REF.")] = "HEAD",
+    form: Annotated[Literal["text", "md", "markdown", "json"], typer.Option("--format", help="The output.")] = "text",
     as_json: Json = False,
 ) -> None:
     """Say what became of each entry since a commit.
@@ -57,18 +53,12 @@ def _sections(changes: Diff) -> Iterator[tuple[str, list[Item]]]:
         ],
     )
     yield "Removed", [(f"{gone.id} on {gone.date}: {gone.reason}", []) for gone in entries.removed]
-    yield (
-        "Replaced",
-        [(f'{old.id} "{old.title}" by {new.id} "{new.title}"', []) for old, new in entries.replaced],
-    )
+    yield ("Replaced", [(f'{old.id} "{old.title}" by {new.id} "{new.title}"', []) for old, new in entries.replaced])
     yield "Added", [(f'{new.id} "{new.title}" at {new.place}', []) for new in entries.added]
     routes = Counter((old.path, new.path) for old, new in entries.moved)
     yield (
         "Moved",
-        [
-            (f"{counted(n, 'entry')} from {place(old)} to {place(new)}", [])
-            for (old, new), n in routes.items()
-        ],
+        [(f"{counted(n, 'entry')} from {place(old)} to {place(new)}", []) for (old, new), n in routes.items()],
     )
     yield (
         "Themes",

@@ -19,14 +19,11 @@ from ctx_knowledge.project.errors import CtxError, place
 
 def digest(
     file: Annotated[
-        Path | None,
-        typer.Argument(metavar="[FILE]", help="A root or theme file. By default, all three roots."),
+        Path | None, typer.Argument(metavar="[FILE]", help="A root or theme file. By default, all three roots.")
     ] = None,
     out: Annotated[Path | None, typer.Option(metavar="PLAN", help="Write the plan as YAML, to edit.")] = None,
     apply: Annotated[bool, typer.Option("--apply", help="Carry the plan out, after asking.")] = False,
-    yes: Annotated[
-        bool, typer.Option("--yes", "-y", help="Do not ask. Needed away from a terminal.")
-    ] = False,
+    yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask. Needed away from a terminal.")] = False,
     everything: Annotated[bool, typer.Option("--all", help="Take doubtful cuts too, together.")] = False,
     force: Annotated[bool, typer.Option("--force", help="Let --out replace a file that was edited.")] = False,
     relink: Relink = False,
@@ -47,9 +44,7 @@ def digest(
     digests = [draft_digest(root, page, everything=everything) for root, page in pages]
     due = [item for item in digests if item.outcome.changed]
     if out:
-        save_plans(
-            out, plans_as_yaml((place(item.page), item.plan) for item in due or digests), replace=force
-        )
+        save_plans(out, plans_as_yaml((place(item.page), item.plan) for item in due or digests), replace=force)
     asking = apply and not yes
     if asking and due and (as_json or not at_terminal()):
         raise CtxError("a digest needs a person's approval", "show them `ctx digest`, then add --yes")
@@ -57,9 +52,7 @@ def digest(
     for item in digests:
         report = report_of(item.outcome, relink, dry_run=True)
         if not as_json:
-            say_all(
-                [*plan_lines(item, list_entries=not (out or yes)), *(report.mend_lines() if not yes else ())]
-            )
+            say_all([*plan_lines(item, list_entries=not (out or yes)), *(report.mend_lines() if not yes else ())])
         if apply and (item in due or report.mends):
             approved = review(item) if asking else item
             declined |= not approved

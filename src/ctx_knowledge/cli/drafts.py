@@ -19,31 +19,22 @@ def _text_option(*names: str, help: str) -> object:
     return typer.Option(*names, metavar="TEXT", help=help, show_default=False)
 
 
-Words = Annotated[
-    list[str] | None, typer.Argument(metavar="[WORDS]...", help="The text. Its first line is the title.")
-]
+Words = Annotated[list[str] | None, typer.Argument(metavar="[WORDS]...", help="The text. Its first line is the title.")]
 Context = Annotated[str, _text_option("--context", "-c", help="What prompted it.")]
 Lesson = Annotated[str, _text_option("--lesson", "-l", help="What was learned.")]
 Application = Annotated[str, _text_option("--application", "-a", help="What to do from now on.")]
 Rationale = Annotated[str, _text_option("--rationale", "-r", help="Why this, and not something else.")]
 Consequence = Annotated[str, _text_option("--consequence", help="What follows from it.")]
-Section = Annotated[
-    str, _text_option("--section", "-s", help="The section to add to. `Themes` declares a theme.")
-]
+Section = Annotated[str, _text_option("--section", "-s", help="The section to add to. `Themes` declares a theme.")]
 Priority = Annotated[str, _text_option("--priority", "-p", help="A task's priority: high, medium or low.")]
 SessionId = Annotated[str, _text_option("--session-id", help="The session that it came from.")]
 Branch = Annotated[str, _text_option("--branch", help="The branch that it came from.")]
 Commit = Annotated[str, _text_option("--commit", help="The commit that it came from.")]
 Replaces = Annotated[
-    list[str] | None,
-    typer.Option(metavar="IDS", help="Entries that this one consolidates. They may then be deleted."),
+    list[str] | None, typer.Option(metavar="IDS", help="Entries that this one consolidates. They may then be deleted.")
 ]
-TextFile = Annotated[
-    Path | None, typer.Option("--file", "-f", metavar="PATH", help="Read the text from a file.")
-]
-JsonFile = Annotated[
-    Path | None, typer.Option(metavar="PATH", help="Read the values from JSON; they beat flags.")
-]
+TextFile = Annotated[Path | None, typer.Option("--file", "-f", metavar="PATH", help="Read the text from a file.")]
+JsonFile = Annotated[Path | None, typer.Option(metavar="PATH", help="Read the values from JSON; they beat flags.")]
 
 
 def hiding(command: Callable[..., None], *names: str) -> Callable[..., None]:
@@ -52,9 +43,7 @@ def hiding(command: Callable[..., None], *names: str) -> Callable[..., None]:
     return command
 
 
-def gather(
-    words: list[str] | None, file: Path | None, json_file: Path | None, **flags: str
-) -> dict[str, str]:
+def gather(words: list[str] | None, file: Path | None, json_file: Path | None, **flags: str) -> dict[str, str]:
     """The values that were given, by flag name, and the `text` from the first source that has any."""
     values = {name: value for name, value in flags.items() if value.strip()}
     if json_file:

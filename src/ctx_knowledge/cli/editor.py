@@ -25,8 +25,6 @@ def edit_text(text: str, suffix: str, use: Callable[[str, Path], Result]) -> Res
             raise CtxError(f"`{editor}` failed", "nothing was changed")
         result = use(read_text(Path(name)), Path(name))
     except CtxError as error:
-        raise CtxError(
-            error.message, f"{error.remedy} (your text is in {name})", error.path, error.line
-        ) from None
+        raise CtxError(error.message, f"{error.remedy} (your text is in {name})", error.path, error.line) from None
     Path(name).unlink()
     return result

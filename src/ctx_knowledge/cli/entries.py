@@ -6,16 +6,7 @@ from typing import Annotated
 import typer
 
 from ctx_knowledge.cli import drafts
-from ctx_knowledge.cli.arguments import (
-    DryRun,
-    EntryId,
-    Json,
-    Reason,
-    at_terminal,
-    input_from,
-    listed,
-    project,
-)
+from ctx_knowledge.cli.arguments import DryRun, EntryId, Json, Reason, at_terminal, input_from, listed, project
 from ctx_knowledge.cli.editor import edit_text
 from ctx_knowledge.cli.output import report_entry, say, say_all, say_json, warn
 from ctx_knowledge.history import restoring
@@ -79,9 +70,7 @@ def edit(
 def _replace_whole(here: Project, entry: Entry, text: str) -> Entry:
     def change(current: Entry) -> str:
         if current.content != entry.content:
-            raise CtxError(
-                "someone changed this entry meanwhile", "edit it again", current.path, current.line
-            )
+            raise CtxError("someone changed this entry meanwhile", "edit it again", current.path, current.line)
         unchanged = tidy(text) == tidy(entry.content)
         return entry.content if unchanged else with_ending(tidy(text), line_ending(entry.outline.text))
 
@@ -110,12 +99,7 @@ def supersede(
         report_entry("Superseded", rewrite(here, old, lambda entry: superseded_by(entry, new)), as_json)
 
 
-def remove(
-    id: EntryId,
-    reason: Reason,
-    ref: FromRef = "HEAD",
-    as_json: Json = False,
-) -> None:
+def remove(id: EntryId, reason: Reason, ref: FromRef = "HEAD", as_json: Json = False) -> None:
     """Remove an entry, leaving only its id, the date and a reason.
 
     It also serves for an entry that was already deleted by hand.
@@ -129,11 +113,7 @@ def remove(
     if len({entry.id for entry in selector.matches(id)}) == 1:
         entry = selector.matches(id)[0]
     else:
-        entry = (
-            restoring.past_entries(here, ref, [id])[0]
-            if in_git and not selector.matches(id)
-            else selector.one(id)
-        )
+        entry = restoring.past_entries(here, ref, [id])[0] if in_git and not selector.matches(id) else selector.one(id)
     done = removal.remove(here, entry, reason)
     if as_json:
         say_json(done._asdict() | {"path": place(done.path)})
@@ -146,9 +126,7 @@ def remove(
 
 
 def restore(
-    ids: Annotated[
-        list[str] | None, typer.Argument(metavar="[ID]...", help="The entries to bring back.")
-    ] = None,
+    ids: Annotated[list[str] | None, typer.Argument(metavar="[ID]...", help="The entries to bring back.")] = None,
     ref: FromRef = "HEAD",
     every: Annotated[bool, typer.Option("--all", help="Bring back every entry that was lost.")] = False,
     as_json: Json = False,
@@ -165,7 +143,4 @@ def restore(
     if as_json:
         say_json({"restored": [entry.as_json() for entry in restored]})
     else:
-        say_all(
-            [f'✓ Restored {e.id} "{e.title}" at {e.place}' for e in restored]
-            or [f"No entry is lost since {ref}"]
-        )
+        say_all([f'✓ Restored {e.id} "{e.title}" at {e.place}' for e in restored] or [f"No entry is lost since {ref}"])

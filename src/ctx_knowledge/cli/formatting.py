@@ -12,9 +12,7 @@ from ctx_knowledge.project.errors import place
 
 def fmt(
     files: PageFiles = None,
-    check: Annotated[
-        bool, typer.Option("--check", help="Change nothing; exit 1 if something would change.")
-    ] = False,
+    check: Annotated[bool, typer.Option("--check", help="Change nothing; exit 1 if something would change.")] = False,
     as_json: Json = False,
     kind: KindName = None,
 ) -> None:
@@ -27,17 +25,11 @@ def fmt(
     """
     only = {page_named(file, kind)[1] for file in files or ()}
     done = [format_pages(root, only, check=check) for root in roots_named(files, kind)]
-    changed, notes = (
-        [place(path) for item in done for path in item.changed],
-        [n for item in done for n in item.notes],
-    )
+    changed, notes = ([place(path) for item in done for path in item.changed], [n for item in done for n in item.notes])
     if as_json:
         say_json({"changed": changed, "notes": notes})
     else:
         for note in notes:
             warn(f"note: {note}")
-        say_all(
-            [f"{'Would format' if check else 'Formatted'} {path}" for path in changed]
-            or ["Nothing to format"]
-        )
+        say_all([f"{'Would format' if check else 'Formatted'} {path}" for path in changed] or ["Nothing to format"])
     raise typer.Exit(int(check and bool(changed)))

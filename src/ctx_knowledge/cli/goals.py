@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from ctx_knowledge.checks import gates
+from ctx_knowledge.checks import distilling
 from ctx_knowledge.cli import drafts, items
 from ctx_knowledge.cli.arguments import DryRun, ItemId, Json, Reason, Tags, project
 from ctx_knowledge.cli.output import say_all, say_json
@@ -41,9 +41,7 @@ def list_(as_json: Json = False) -> None:
       ctx goal list
     """
     board = load_board(project())
-    items.report_items(
-        board, [item for item in board.live if item.is_goal], 0, as_json, "goals", "There is no goal"
-    )
+    items.report_items(board, [item for item in board.live if item.is_goal], 0, as_json, "goals", "There is no goal")
 
 
 def archive(id: ItemId, dry_run: DryRun = False, as_json: Json = False) -> None:
@@ -52,7 +50,7 @@ def archive(id: ItemId, dry_run: DryRun = False, as_json: Json = False) -> None:
     Example:
       ctx goal archive G-02
     """
-    items.report_archived(gates.archive_goal(project(), id, dry_run=dry_run), (), dry_run, as_json)
+    items.report_archived(distilling.archive_goal(project(), id, dry_run=dry_run), (), dry_run, as_json)
 
 
 def distill(
@@ -69,16 +67,14 @@ def distill(
     here = project()
     if null:
         items.report_item(
-            "Recorded that {id} left nothing worth keeping", gates.attest_nothing(here, id, reason), as_json
+            "Recorded that {id} left nothing worth keeping", distilling.attest_nothing(here, id, reason), as_json
         )
         return
     board = load_board(here)
-    sheet = gates.worksheets(here, board)[board.find_goal(id)]
+    sheet = distilling.worksheets(here, board)[board.find_goal(id)]
     if as_json:
         work = [board.details(item) for item in board.work[sheet.goal]]
         discoveries = [entry.as_json() for entry in sheet.discoveries]
-        say_json(
-            {"goal": board.details(sheet.goal), "met": sheet.is_met, "work": work, "discoveries": discoveries}
-        )
+        say_json({"goal": board.details(sheet.goal), "met": sheet.is_met, "work": work, "discoveries": discoveries})
     else:
         say_all(sheet.lines(board))

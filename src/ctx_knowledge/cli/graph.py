@@ -59,9 +59,7 @@ def status(as_json: Json = False) -> None:
 
 def read(
     path: FilePath,
-    affects: Annotated[
-        bool, typer.Option("--affects", help="Give the tests that should go red instead.")
-    ] = False,
+    affects: Annotated[bool, typer.Option("--affects", help="Give the tests that should go red instead.")] = False,
     limit: Limit = 10,
     as_json: Json = False,
 ) -> None:
@@ -86,12 +84,8 @@ def show(path: FilePath, limit: Limit = 30, as_json: Json = False) -> None:
 
 
 def tests(
-    ref: Annotated[
-        str, typer.Argument(metavar="[REF]", help="Compare with the merge base with REF.")
-    ] = "HEAD",
-    changed: Annotated[
-        bool, typer.Option("--changed", help="Select by what has changed. It is the default.")
-    ] = True,
+    ref: Annotated[str, typer.Argument(metavar="[REF]", help="Compare with the merge base with REF.")] = "HEAD",
+    changed: Annotated[bool, typer.Option("--changed", help="Select by what has changed. It is the default.")] = True,
     as_json: Json = False,
 ) -> None:
     """List the pytest files that a change may break, erring towards more.
@@ -129,20 +123,11 @@ def symbol(
     def ask(graph: Graph) -> dict[str, Any]:
         defined, callers = graph.symbols_named(name)
         lists = {"definitions": defined, "callers": callers}
-        found = {
-            key: [symbol._asdict() for symbol in symbols[: limit or None]] for key, symbols in lists.items()
-        }
+        found = {key: [symbol._asdict() for symbol in symbols[: limit or None]] for key, symbols in lists.items()}
         omitted = len(defined) + len(callers) - sum(map(len, found.values()))
         notes = [f"{counted(n, 'source file')} not fully read" for n in [sum(graph.unread().values())] if n]
         notes += graph.notes(about_layers=False)
-        return {
-            "name": name,
-            **found,
-            "matched_by": "name",
-            "omitted": omitted,
-            "stale": graph.stale(),
-            "notes": notes,
-        }
+        return {"name": name, **found, "matched_by": "name", "omitted": omitted, "stale": graph.stale(), "notes": notes}
 
     report = with_graph(graph_project(), ask)
     if as_json:

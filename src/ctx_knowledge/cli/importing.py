@@ -16,13 +16,9 @@ from ctx_knowledge.project.text import some_of
 
 
 def import_(
-    file: Annotated[
-        Path, typer.Argument(metavar="FILE", help="A log, or a folder of ADRs.", show_default=False)
-    ],
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="A log, or a folder of ADRs.", show_default=False)],
     kind: KindName = None,
-    shape: Annotated[
-        Shape | None, typer.Option(help="What marks an entry. By default, it is worked out.")
-    ] = None,
+    shape: Annotated[Shape | None, typer.Option(help="What marks an entry. By default, it is worked out.")] = None,
     apply: Apply = False,
     as_json: Json = False,
 ) -> None:
@@ -43,15 +39,11 @@ def import_(
     if as_json:
         entries = [entry.as_json() for entry in done.entries]
         left = [item._asdict() | {"path": place(item.path)} for item in done.left]
-        say_json(
-            {"applied": apply, "shape": done.shape, "entries": entries, "present": done.present, "left": left}
-        )
+        say_json({"applied": apply, "shape": done.shape, "entries": entries, "present": done.present, "left": left})
         return
     verb = "Imported" if apply else "Would import"
     already = f"; {done.present:,} imported before" if done.present else ""
-    say(
-        f"{verb} {counted(len(done.entries), chosen.name)} into {place(done.root)} (shape: {done.shape}){already}"
-    )
+    say(f"{verb} {counted(len(done.entries), chosen.name)} into {place(done.root)} (shape: {done.shape}){already}")
     say_all(f"  {' '.join(filter(None, (e.id, e.timestamp, e.title)))}" for e in done.entries)
     if done.left:
         say("", "Not taken:", *map(_left_line, done.left))

@@ -19,9 +19,7 @@ from ctx_knowledge.work.board import Board
 from ctx_knowledge.work.invariants import graph_errors
 from ctx_knowledge.work.item import Item
 
-NewId = Annotated[
-    str, typer.Option("--id", metavar="ID", help="The id. By default, a random one.", show_default=False)
-]
+NewId = Annotated[str, typer.Option("--id", metavar="ID", help="The id. By default, a random one.", show_default=False)]
 Goals = Annotated[list[str] | None, typer.Option("--goal", metavar="IDS", help="The goals that it serves.")]
 Scope = Annotated[list[str] | None, typer.Option(metavar="PATHS", help="The paths that it may touch.")]
 Accept = Annotated[list[str] | None, typer.Option(metavar="TEXT", help="What must hold when it is done.")]
@@ -59,9 +57,7 @@ def report_items(board: Board, items: list[Item], limit: int, as_json: bool, key
     for warning in warnings:
         warn(f"warning: {warning}")
     if as_json:
-        say_json(
-            {key: list(map(board.details, shown)), "omitted": len(items) - len(shown), "warnings": warnings}
-        )
+        say_json({key: list(map(board.details, shown)), "omitted": len(items) - len(shown), "warnings": warnings})
         return
     # `task complete` takes these numbers, which mean something only in the order of the file.
     marks = {item: f"{number}." for item, number in board.numbers.items() if key == "tasks"}
@@ -78,8 +74,6 @@ def report_archived(done: Archived, owing: Iterable[Item], dry_run: bool, as_jso
     else:
         verb = "Would archive" if dry_run else "Archived"
         say(
-            f"{verb} {counted(len(done.items), 'item')} to {place(done.path)}"
-            if done.items
-            else "Nothing to archive",
+            f"{verb} {counted(len(done.items), 'item')} to {place(done.path)}" if done.items else "Nothing to archive",
             *notes,
         )

@@ -18,12 +18,8 @@ _USUAL = Bounds()
 
 def packet(
     id: ItemId,
-    cone: Annotated[
-        bool, typer.Option("--cone", help="Add the work before and after, and the fragility.")
-    ] = False,
-    cone_depth: Annotated[
-        int, typer.Option(min=0, metavar="N", help="The most hops each way.")
-    ] = _USUAL.depth,
+    cone: Annotated[bool, typer.Option("--cone", help="Add the work before and after, and the fragility.")] = False,
+    cone_depth: Annotated[int, typer.Option(min=0, metavar="N", help="The most hops each way.")] = _USUAL.depth,
     cone_max: Annotated[int, typer.Option(min=0, metavar="N", help="The most items each way.")] = _USUAL.most,
     limit: Annotated[
         int, typer.Option(min=0, metavar="N", help="The most discoveries, files and tests; 0 is all.")

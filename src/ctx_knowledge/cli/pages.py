@@ -56,9 +56,7 @@ def inspect(file: PageFile, as_json: Json = False, kind: KindName = None) -> Non
             }
         )
         return
-    say(
-        f"{place(path)}: {counted(len(page.staging), root.kind.name)} staged, {counted(len(themes), 'theme')}"
-    )
+    say(f"{place(path)}: {counted(len(page.staging), root.kind.name)} staged, {counted(len(themes), 'theme')}")
     sections = {
         "Staging": [" ".join(filter(None, (e.id, e.timestamp, e.title))) for e in page.staging],
         "Themes": [f"{theme.name} — {theme.gist} → {theme.link}" for theme in themes],

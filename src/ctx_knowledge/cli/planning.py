@@ -14,9 +14,7 @@ from ctx_knowledge.work.board import load_board
 from ctx_knowledge.work.schedule import schedule_of
 
 Relation = Annotated[Literal["blocks", "produces"], typer.Argument(help="How the first bears on the second.")]
-Target = Annotated[
-    str, typer.Argument(metavar="OTHER", help="The item that it blocks, or the entry that it produced.")
-]
+Target = Annotated[str, typer.Argument(metavar="OTHER", help="The item that it blocks, or the entry that it produced.")]
 
 
 def link(id: ItemId, relation: Relation, other: Target, as_json: Json = False) -> None:
@@ -63,9 +61,7 @@ def critical_path(limit: Limit = 0, as_json: Json = False) -> None:
       ctx critical-path
     """
     board = load_board(project())
-    report_items(
-        board, schedule_of(board).critical_path, limit, as_json, "path", "No open task can be scheduled"
-    )
+    report_items(board, schedule_of(board).critical_path, limit, as_json, "path", "No open task can be scheduled")
 
 
 def triage(limit: Limit = 30, as_json: Json = False) -> None:
@@ -79,9 +75,7 @@ def triage(limit: Limit = 30, as_json: Json = False) -> None:
     concerns = triaging.triage(project())
     shown = concerns[: limit or None]
     if as_json:
-        say_json(
-            {"concerns": [concern._asdict() for concern in shown], "omitted": len(concerns) - len(shown)}
-        )
+        say_json({"concerns": [concern._asdict() for concern in shown], "omitted": len(concerns) - len(shown)})
         return
     say_all(shown or ["Nothing needs attention"])
     if len(concerns) > len(shown):

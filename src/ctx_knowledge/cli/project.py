@@ -28,9 +28,7 @@ def init(as_json: Json = False) -> None:
     if context is None:
         above = project_above(Path.cwd())
         context = above.context if above else Path.cwd() / CONTEXT_NAME
-    scaffold = {
-        verb: [place(path) for path in paths] for verb, paths in initialise(context)._asdict().items()
-    }
+    scaffold = {verb: [place(path) for path in paths] for verb, paths in initialise(context)._asdict().items()}
     if as_json:
         say_json({"context_dir": str(context), **scaffold})
         return
@@ -58,9 +56,7 @@ def status(
         say_json({"context_dir": str(here.context), **totals, "files": listed, "findings": reported})
         return
     say(f"{place(here.context)}: {counted(len(files), 'file')}, {counted(tokens, 'token')}")
-    rows = table(
-        ((file.path.name, counted(tokens_in(file.size), "token"), file.summary) for file in files), "<><"
-    )
+    rows = table(((file.path.name, counted(tokens_in(file.size), "token"), file.summary) for file in files), "<><")
     for file, row in zip(files, rows, strict=True):
         say(f"  {row}", *(f"      {line[:100]}" for line in file.preview if verbose))
     if findings:

@@ -7,11 +7,10 @@ import typer
 from ctx_knowledge.cli.arguments import Json, KindFilter, Limit, Tags, listed, project
 from ctx_knowledge.cli.output import say_all, say_json, say_verbatim, warn
 from ctx_knowledge.recall import search as searching
+from ctx_knowledge.recall.filters import Filters
 from ctx_knowledge.recall.index import with_index
 
-Theme = Annotated[
-    str | None, typer.Option(metavar="NAME", help="Only this theme and those under it, or `staging`.")
-]
+Theme = Annotated[str | None, typer.Option(metavar="NAME", help="Only this theme and those under it, or `staging`.")]
 Since = Annotated[str | None, typer.Option(metavar="DATE", help="From this day, month or year on.")]
 Until = Annotated[str | None, typer.Option(metavar="DATE", help="Up to the end of this day, month or year.")]
 
@@ -31,10 +30,8 @@ def search(
     Example:
       ctx search refund webhooks
     """
-    filters = searching.Filters(kind, theme, listed(tags), since, until)
-    _report(
-        with_index(project(), lambda index: searching.search(index, " ".join(query), filters, limit)), as_json
-    )
+    filters = Filters(kind, theme, listed(tags), since, until)
+    _report(with_index(project(), lambda index: searching.search(index, " ".join(query), filters, limit)), as_json)
 
 
 def list_(
@@ -51,14 +48,12 @@ def list_(
     Example:
       ctx list --kind decision --since 2026-03
     """
-    filters = searching.Filters(kind, theme, listed(tags), since, until)
+    filters = Filters(kind, theme, listed(tags), since, until)
     _report(with_index(project(), lambda index: searching.list_entries(index, filters, limit)), as_json)
 
 
 def show(
-    names: Annotated[
-        list[str], typer.Argument(metavar="ID...", help="Entries or themes, by id, title or slug.")
-    ],
+    names: Annotated[list[str], typer.Argument(metavar="ID...", help="Entries or themes, by id, title or slug.")],
     kind: KindFilter = None,
     as_json: Json = False,
 ) -> None:

@@ -32,9 +32,7 @@ def repair(
     places = {_place(text): text for text in keep or ()}
     plans = [(root, repairing.plan_repair(root, places)) for root in roots_named(files, kind)]
     for unused in places.keys() - {at for _, plan in plans for at in plan.chosen}:
-        raise CtxError(
-            f"no doubled entry is at {places[unused]}", "run this without --keep to see the places"
-        )
+        raise CtxError(f"no doubled entry is at {places[unused]}", "run this without --keep to see the places")
     steps = [step for _, plan in plans for step in plan.steps]
     undecided = [copies for _, plan in plans for copies in plan.undecided]
     applied = apply and not undecided

@@ -30,9 +30,7 @@ def review(digest: Digest) -> Digest | None:
 
 
 def _ask(question: str, default: str) -> str:
-    return str(
-        typer.prompt(visible(question), default=visible(default), err=True, show_default=bool(default))
-    ).strip()
+    return str(typer.prompt(visible(question), default=visible(default), err=True, show_default=bool(default))).strip()
 
 
 def _rename(digest: Digest) -> Digest:
@@ -49,13 +47,9 @@ def _reassign(digest: Digest) -> Digest:
     ids = {pick.id for pick in picks if wanted and wanted in f"{pick.id} {pick.title}".casefold()}
     if len(ids) != 1:
         raise CtxError("that does not pick one entry", "type its id")
-    return with_plan(
-        digest, reassigned(digest.plan, ids.pop(), _ask("To which theme (none leaves it staged)", ""))
-    )
+    return with_plan(digest, reassigned(digest.plan, ids.pop(), _ask("To which theme (none leaves it staged)", "")))
 
 
 def _edit(digest: Digest) -> Digest:
     text = plans_as_yaml([(place(digest.page), digest.plan)])
-    return edit_text(
-        text, ".yaml", lambda typed, path: with_plan(digest, read_plan(typed, path, digest.root.kind))
-    )
+    return edit_text(text, ".yaml", lambda typed, path: with_plan(digest, read_plan(typed, path, digest.root.kind)))

@@ -88,17 +88,8 @@ def serve() -> None:
 
 def _report(done: dict[Path, str], dry_run: bool, as_json: bool) -> None:
     if as_json:
-        say_json(
-            {
-                "dry_run": dry_run,
-                "files": [{"path": place(path), "change": verb} for path, verb in done.items()],
-            }
-        )
+        say_json({"dry_run": dry_run, "files": [{"path": place(path), "change": verb} for path, verb in done.items()]})
     elif done:
-        say_all(
-            table(
-                ((f"would be {verb}" if dry_run else verb, place(path)) for path, verb in done.items()), "<<"
-            )
-        )
+        say_all(table(((f"would be {verb}" if dry_run else verb, place(path)) for path, verb in done.items()), "<<"))
     else:
         say("Nothing to change")

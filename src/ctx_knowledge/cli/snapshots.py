@@ -56,16 +56,8 @@ def diff(
         say_json({"completeness": caveats, **keyed, "omitted": omitted})
         return
     if caveats:
-        say(
-            f"! completeness differs, so some of this may be what was indexed and not the code: {'; '.join(caveats)}"
-        )
+        say(f"! completeness differs, so some of this may be what was indexed and not the code: {'; '.join(caveats)}")
     say(f"{len(changes[0]):,} appeared, {len(changes[1]):,} vanished")
-    say(
-        *(
-            f"{sign} {layer} {a} {b}"
-            for sign, edges in (("-", removed), ("+", added))
-            for a, b, layer in edges
-        )
-    )
+    say(*(f"{sign} {layer} {a} {b}" for sign, edges in (("-", removed), ("+", added)) for a, b, layer in edges))
     if omitted:
         say(f"{omitted:,} more; raise --limit")

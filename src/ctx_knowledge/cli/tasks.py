@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from ctx_knowledge.checks import gates
+from ctx_knowledge.checks import distilling, gates
 from ctx_knowledge.cli import drafts, items
 from ctx_knowledge.cli.arguments import DryRun, ItemId, Json, Limit, Reason, Surfaces, Tags, project
 from ctx_knowledge.cli.output import warn
@@ -45,12 +45,8 @@ def add(
     parts = dict(zip(PARTS, (context, lesson, application, rationale, consequence), strict=True))
     source = {"session_id": session_id, "branch": branch, "commit": commit}
     values = drafts.gather(words, file, json_file, section=section, priority=priority, **parts, **source)
-    labels = [
-        (key.removesuffix("_id"), values[key].strip()) for key in ("priority", *source) if key in values
-    ]
-    fields = items.item_fields(
-        here, Goal=goals, After=after, Surface=surfaces, Scope=scope, Tags=tags, Accept=accept
-    )
+    labels = [(key.removesuffix("_id"), values[key].strip()) for key in ("priority", *source) if key in values]
+    fields = items.item_fields(here, Goal=goals, After=after, Surface=surfaces, Scope=scope, Tags=tags, Accept=accept)
     new = NewItem(values["text"], False, id, values.get("section", ""), labels, list(fields.items()))
     items.report_item("Added to TASKS.md as {id}", add_item(here, new), as_json)
     if ignored := [f"--{name}" for name in PARTS if name in values]:
@@ -73,9 +69,7 @@ def list_(
     """
     board = load_board(project())
     tasks = board.work[board.find_goal(goal)] if goal else [item for item in board.live if not item.is_goal]
-    items.report_items(
-        board, [t for t in tasks if closed or t.is_open], limit, as_json, "tasks", "No task is open"
-    )
+    items.report_items(board, [t for t in tasks if closed or t.is_open], limit, as_json, "tasks", "No task is open")
 
 
 def set_(
@@ -86,9 +80,7 @@ def set_(
     scope: items.Scope = None,
     tags: Tags = None,
     accept: items.Accept = None,
-    evidence: Annotated[
-        list[str] | None, typer.Option(metavar="TEXT", help="What shows that it works.")
-    ] = None,
+    evidence: Annotated[list[str] | None, typer.Option(metavar="TEXT", help="What shows that it works.")] = None,
     priority: drafts.Priority = "",
     as_json: Json = False,
 ) -> None:
@@ -157,4 +149,4 @@ def archive(dry_run: DryRun = False, as_json: Json = False) -> None:
     Example:
       ctx task archive --dry-run
     """
-    items.report_archived(*gates.archive_tasks(project(), dry_run=dry_run), dry_run, as_json)
+    items.report_archived(*distilling.archive_tasks(project(), dry_run=dry_run), dry_run, as_json)

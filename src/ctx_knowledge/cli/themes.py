@@ -5,16 +5,7 @@ from typing import Annotated
 
 import typer
 
-from ctx_knowledge.cli.arguments import (
-    DryRun,
-    Json,
-    KindFilter,
-    KindName,
-    PageFiles,
-    Relink,
-    project,
-    roots_named,
-)
+from ctx_knowledge.cli.arguments import DryRun, Json, KindFilter, KindName, PageFiles, Relink, project, roots_named
 from ctx_knowledge.cli.outcomes import Report, report_of
 from ctx_knowledge.cli.output import say, say_all, say_json
 from ctx_knowledge.disclosure import relink as relinking
@@ -27,9 +18,7 @@ from ctx_knowledge.knowledge.tree import Tree, load_tree
 from ctx_knowledge.project.errors import CtxError, counted, place
 from ctx_knowledge.project.files import size_of
 
-ThemeName = Annotated[
-    str, typer.Argument(metavar="THEME", help="A theme's name or slug.", show_default=False)
-]
+ThemeName = Annotated[str, typer.Argument(metavar="THEME", help="A theme's name or slug.", show_default=False)]
 EntryIds = Annotated[list[str], typer.Argument(metavar="ID...", help="The entries.", show_default=False)]
 
 
@@ -41,11 +30,7 @@ def list_(kind: KindFilter = None, as_json: Json = False) -> None:
     """
     themes = [
         {"kind": tree.root.kind.name, "slug": tree.slug_of(path), "name": theme.name, "gist": theme.gist}
-        | {
-            "path": place(path),
-            "entries": len(tree.pages[path].entries),
-            "size": size_of(tree.pages[path].text),
-        }
+        | {"path": place(path), "entries": len(tree.pages[path].entries), "size": size_of(tree.pages[path].text)}
         for tree in load_trees(project(), kind)
         for path, theme in sorted(tree.themes.items(), key=lambda item: item[0].with_suffix("").parts)
     ]
@@ -59,9 +44,7 @@ def list_(kind: KindFilter = None, as_json: Json = False) -> None:
 def rename(
     theme: ThemeName,
     name: Annotated[str, typer.Argument(metavar="NAME", help="The new name.", show_default=False)],
-    slug: Annotated[
-        str | None, typer.Option(metavar="TEXT", help="The file's name. By default, from NAME.")
-    ] = None,
+    slug: Annotated[str | None, typer.Option(metavar="TEXT", help="The file's name. By default, from NAME.")] = None,
     kind: KindFilter = None,
     relink: Relink = False,
     dry_run: DryRun = False,
@@ -101,9 +84,7 @@ def gist(
 def merge(
     theme: ThemeName,
     into: Annotated[str, typer.Argument(metavar="INTO", help="The theme that remains.", show_default=False)],
-    gist: Annotated[
-        str | None, typer.Option(metavar="TEXT", help="Its gist. By default, both if they fit.")
-    ] = None,
+    gist: Annotated[str | None, typer.Option(metavar="TEXT", help="Its gist. By default, both if they fit.")] = None,
     kind: KindFilter = None,
     relink: Relink = False,
     dry_run: DryRun = False,
@@ -155,14 +136,10 @@ def unfold(
         _change(tree, lambda now: upkeep.unfold_theme(now, path), relink, dry_run).show(as_json)
     else:
         tree, chosen = _entries_of_one_tree(trees, names)
-        _change(tree, lambda now: upkeep.move_entries(now, chosen, now.root.path), relink, dry_run).show(
-            as_json
-        )
+        _change(tree, lambda now: upkeep.move_entries(now, chosen, now.root.path), relink, dry_run).show(as_json)
 
 
-def relink(
-    files: PageFiles = None, dry_run: DryRun = False, as_json: Json = False, kind: KindName = None
-) -> None:
+def relink(files: PageFiles = None, dry_run: DryRun = False, as_json: Json = False, kind: KindName = None) -> None:
     """Mend links that earlier moves broke.
 
     Covers links in folded entries, and links from the repository's other Markdown files to a heading that
@@ -172,10 +149,7 @@ def relink(
       ctx relink --dry-run
     """
     done = [relinking.relink(load_tree(root), dry_run=dry_run) for root in roots_named(files, kind)]
-    mends, notes = (
-        [mend for item in done for mend in item.mends],
-        sorted({n for item in done for n in item.notes}),
-    )
+    mends, notes = ([mend for item in done for mend in item.mends], sorted({n for item in done for n in item.notes}))
     if as_json:
         say_json({"relinked": [mend.as_json() for mend in mends], "notes": notes})
     else:

@@ -5,21 +5,14 @@ from typing import Annotated
 
 import typer
 
-from ctx_knowledge.checks.review import projects_in, review
-from ctx_knowledge.cli.arguments import (
-    Json,
-    KindName,
-    PageFiles,
-    existing,
-    project,
-    project_roots,
-    roots_named,
-)
+from ctx_knowledge.checks.review import review
+from ctx_knowledge.cli.arguments import Json, KindName, PageFiles, existing, project, project_roots, roots_named
 from ctx_knowledge.cli.output import say, say_all, say_json
 from ctx_knowledge.knowledge.roots import Root, roots_of
 from ctx_knowledge.project.errors import CtxError, counted
 from ctx_knowledge.project.files import read_text
 from ctx_knowledge.project.locate import Project, project_above, project_around, project_at
+from ctx_knowledge.project.monorepo import projects_in
 
 
 def validate(

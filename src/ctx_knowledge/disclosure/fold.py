@@ -26,9 +26,7 @@ def settled(tree: Tree, page: Path, plan: Plan) -> Plan:
     """The plan with everything that it leaves to the mover spelt out."""
     folding = _Folding(tree, page, plan)
     listed = folding.moves().listings
-    assignments = [
-        item._replace(entries=tuple(picks)) for path, picks, item in folding.spelt_out if path in listed
-    ]
+    assignments = [item._replace(entries=tuple(picks)) for path, picks, item in folding.spelt_out if path in listed]
     return Plan(tree.root.kind, tuple(assignments))
 
 
@@ -60,22 +58,16 @@ class _Folding:
         listed = self._moves.listing_of(path)
         name = listed.name if listed else assignment.theme or path.stem
         if assignment.theme and assignment.theme.casefold() not in (name.casefold(), path.stem.casefold()):
-            self._moves.notes.append(
-                f'{path.name} keeps its name "{name}"; the plan calls it "{assignment.theme}"'
-            )
+            self._moves.notes.append(f'{path.name} keeps its name "{name}"; the plan calls it "{assignment.theme}"')
         gist = assignment.gist or (listed.gist if listed else gist_from_titles(entries) or name)
         self._moves.listings[path] = Listing(name, gist)
         pairs = zip(assignment.entries, entries, strict=True)
-        picks = (
-            pick._replace(id=entry.id, timestamp=entry.timestamp, title=entry.title) for pick, entry in pairs
-        )
+        picks = (pick._replace(id=entry.id, timestamp=entry.timestamp, title=entry.title) for pick, entry in pairs)
         self.spelt_out.append((path, picks, assignment._replace(theme=name, slug=path.stem, gist=gist)))
         for pick, entry in zip(assignment.entries, entries, strict=True):
             if entry in self._half_done:
                 if (kept := self._half_done[entry].path) != path:
-                    self._moves.notes.append(
-                        f'"{entry.title}" stays in {kept.name}, where an earlier move put it'
-                    )
+                    self._moves.notes.append(f'"{entry.title}" stays in {kept.name}, where an earlier move put it')
             elif not self._tree.is_under(entry.path, path):
                 self._check_staged(pick, entry, path)
                 self._moves.move(entry, path, with_tail=pick.tail)

@@ -24,9 +24,7 @@ def theme_scores(spaces: Sequence[Vectors], rows: Rows, themes: Sequence[Known])
     """How well each document fits each theme, in standard deviations above its average fit."""
     scores = np.zeros((len(rows), len(themes)), np.float32)
     for space in spaces:
-        centres = [
-            unit(space.total(theme.members)) + _LABEL_WEIGHT * space.total([theme.label]) for theme in themes
-        ]
+        centres = [unit(space.total(theme.members)) + _LABEL_WEIGHT * space.total([theme.label]) for theme in themes]
         fit = space.dot(rows, unit(np.array(centres)))
         scores += (fit - fit.mean(axis=1, keepdims=True)) / np.maximum(fit.std(axis=1, keepdims=True), 1e-9)
     return scores / len(spaces)

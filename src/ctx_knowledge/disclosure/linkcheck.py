@@ -12,7 +12,5 @@ def link_notes(moves: Moves) -> list[str]:
         links = [link.typed for link in relative_links(text) if not (same_folder and link.path)]
         links += [f"[{label.lower()}]" for label in labels_used(text, defined[entry.path])]
         if links:
-            notes.append(
-                f'"{entry.title}" moves verbatim, with links that may need --relink: {", ".join(links)}'
-            )
+            notes.append(f'"{entry.title}" moves verbatim, with links that may need --relink: {", ".join(links)}')
     return notes

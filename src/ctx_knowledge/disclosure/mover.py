@@ -84,9 +84,7 @@ def refuse_unmendable(tree: Tree) -> None:
 def _check_conserved(before: Tree, moves: Moves, appended: Tree, after: Tree) -> None:
     """Each page must parse into exactly the entries that it had, plus those arriving, less those leaving."""
     for path in dict.fromkeys([*moves.arriving, *moves.leaving, *moves.deleted]):
-        expected = _contents(before, path) + Counter(
-            parcel.entry.content for parcel in moves.arriving.get(path, ())
-        )
+        expected = _contents(before, path) + Counter(parcel.entry.content for parcel in moves.arriving.get(path, ()))
         arrived = _contents(appended, path) == expected
         expected.subtract(parcel.entry.content for parcel in moves.leaving.get(path, ()))
         if not arrived or _contents(after, path) != expected:
@@ -102,9 +100,7 @@ def _check_valid(before: Tree, after: Tree) -> None:
     if remaining := findings_in(after, errors_only=True):
         # Where the fault was there already, point at the files as they are.
         codes = {error.code for error in remaining}
-        refuse_any(
-            [error for error in findings_in(before, errors_only=True) if error.code in codes] or remaining
-        )
+        refuse_any([error for error in findings_in(before, errors_only=True) if error.code in codes] or remaining)
 
 
 def _write(writer: Writer, old: Tree, new: Tree) -> None:

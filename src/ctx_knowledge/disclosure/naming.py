@@ -29,9 +29,7 @@ class Namer:
         """One or two phrases that several of the titles share, or failing that, the most telling ones."""
         return next(name for name in self._names(rows, among) if name.casefold() not in taken)
 
-    def gist(
-        self, rows: Sequence[int], among: Sequence[int], said: str = "", most: int = GIST_CEILING
-    ) -> str:
+    def gist(self, rows: Sequence[int], among: Sequence[int], said: str = "", most: int = GIST_CEILING) -> str:
         """The best phrase of as many titles as fit, each saying something that `said` and the others do not."""
         weights = self._weights(rows, among)
         covered = set(term_counts(said))
@@ -41,9 +39,7 @@ class Namer:
 
         def worth(phrase: Phrase) -> float:
             fresh = math.fsum(math.sqrt(weights.get(term, 0)) + 0.1 for term in phrase.terms - covered)
-            return (
-                fresh / math.sqrt(len(phrase.terms)) * (1 if " " in phrase.text else 0.5) * (1 + phrase.sure)
-            )
+            return fresh / math.sqrt(len(phrase.terms)) * (1 if " " in phrase.text else 0.5) * (1 + phrase.sure)
 
         while True:
             room = most - size_of(", ".join([*chosen, ""]))
@@ -56,9 +52,7 @@ class Namer:
             # After a few real phrases, a lone word is only filler, unless it is a whole title.
             if len(chosen) >= 3 and any(" " in text for text in chosen):
                 fitting = [
-                    (index, phrase)
-                    for index, phrase in fitting
-                    if " " in phrase.text or phrase.text.lower() in whole
+                    (index, phrase) for index, phrase in fitting if " " in phrase.text or phrase.text.lower() in whole
                 ]
             if not fitting:
                 return ", ".join(chosen)
@@ -77,12 +71,7 @@ class Namer:
             shared, pair = titles[phrase.terms], " " in phrase.text
             mean = math.fsum(weights.get(term, 0) for term in phrase.terms) / len(phrase.terms)
             # A word from one title is a guess at a subject, where a pair at least names something.
-            return (
-                mean
-                * math.sqrt(shared)
-                * (1.4 if pair else 1 if shared > 1 else 0.4)
-                * (1 if phrase.sure else 0.3)
-            )
+            return mean * math.sqrt(shared) * (1.4 if pair else 1 if shared > 1 else 0.4) * (1 if phrase.sure else 0.3)
 
         ranked = sorted({phrase.terms: phrase for phrase in offered}.values(), key=worth, reverse=True)
         pairs = {phrase.terms: phrase for phrase in ranked if titles[phrase.terms] > 1}
@@ -90,19 +79,12 @@ class Namer:
             seconds = [
                 other
                 for other in ranked[index + 1 : index + 12]
-                if not other.terms & first.terms
-                and worth(other) > (0.35 if " " in first.text else 0.2) * worth(first)
+                if not other.terms & first.terms and worth(other) > (0.35 if " " in first.text else 0.2) * worth(first)
             ]
             # Two words that the titles use together are one subject, and not two.
-            joined = [
-                [pairs[first.terms | other.terms]]
-                for other in seconds[:1]
-                if first.terms | other.terms in pairs
-            ]
+            joined = [[pairs[first.terms | other.terms]] for other in seconds[:1] if first.terms | other.terms in pairs]
             for parts in [*joined, *([first, other] for other in seconds), [first]]:
-                texts = [
-                    self._phrases.plural(part.text) if titles[part.terms] > 1 else part.text for part in parts
-                ]
+                texts = [self._phrases.plural(part.text) if titles[part.terms] > 1 else part.text for part in parts]
                 if size_of(name := " and ".join(texts)) <= _NAME_BYTES:
                     yield _capitalised(name)
         title = clipped(self._documents[rows[0]][0].replace("—", "-"), _NAME_BYTES // 3) or "Notes"
@@ -117,9 +99,7 @@ class Namer:
         there = Counter(chain.from_iterable(map(self._terms, rest)))
         titled = Counter(term for row in own for term in self._title_terms(row))
         lift = {term: uses / len(own) * (len(rest) + 2) / (there[term] + 1) for term, uses in here.items()}
-        return {
-            term: (here[term] + titled[term]) / len(own) * max(0.01, math.log(lift[term])) for term in here
-        }
+        return {term: (here[term] + titled[term]) / len(own) * max(0.01, math.log(lift[term])) for term in here}
 
 
 def _spread(rows: Sequence[int]) -> Sequence[int]:

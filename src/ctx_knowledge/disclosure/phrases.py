@@ -13,9 +13,7 @@ _MOST_UNSPACED = 12
 # A word keeps the marks inside it (`sync.Once`, `read-only`, `C++`). Any other mark ends a phrase.
 _TOKEN = re.compile(r"[./]?\w+(?:[-./'’]\w+)*+(?:\+\+|#(?!\w))?|[^\w\s`*]")
 # Keys, dates, an editor's note in brackets, and what a title says that something is not.
-_NOT_SUBJECT = re.compile(
-    r"\[[^\[\]]*\]|\(\w+ed\)|\d{4}-\d\d-\d\d|^\W*\w{0,8}-?\d+\W |, not .*| instead of .*"
-)
+_NOT_SUBJECT = re.compile(r"\[[^\[\]]*\]|\(\w+ed\)|\d{4}-\d\d-\d\d|^\W*\w{0,8}-?\d+\W |, not .*| instead of .*")
 _BEFORE_NOUN = "a an the each every its their our of in for per no any with from on"
 _BEFORE_VERB = "to must can cannot should will never always it we which don't doesn't"
 _AFTER_VERB = "a an the its their it them every no"
@@ -66,11 +64,7 @@ class Phrases:
         """A subject reads better in the plural, where the corpus has one."""
         *modifiers, head = text.split()
         forms = [f"{head}s", f"{head}es", f"{head[:-1]}ies"]
-        usual = [
-            form
-            for form in forms
-            if self._as_head[form] and 8 * self._spellings[form] > self._spellings[head]
-        ]
+        usual = [form for form in forms if self._as_head[form] and 8 * self._spellings[form] > self._spellings[head]]
         return " ".join([*modifiers, usual[0]]) if usual and head.islower() else text
 
     def _runs(self, title: str) -> Iterator[list[str]]:
@@ -120,13 +114,9 @@ class Phrases:
             text, head = " ".join(words), words[-1].lower()
             if is_unspaced(text[-1]):
                 text = text[:_MOST_UNSPACED]
-            sure = bool(
-                self._as_head[head] or self._as_head[f"{head}s"] or self._as_head[head.removesuffix("s")]
-            )
+            sure = bool(self._as_head[head] or self._as_head[f"{head}s"] or self._as_head[head.removesuffix("s")])
             if terms := self._terms(text):
-                phrases[terms] = Phrase(
-                    text, terms, sure or bool(re.search(r"(tion|ment|ness|ity|[A-Z])s?$", text))
-                )
+                phrases[terms] = Phrase(text, terms, sure or bool(re.search(r"(tion|ment|ness|ity|[A-Z])s?$", text)))
         return list(phrases.values())
 
     def _learn(self, tokens: list[str]) -> None:

@@ -105,9 +105,7 @@ def _pick(item: object, source: Plan) -> Pick:
 
 
 def _fields(item: object, what: str, source: Plan) -> dict[str, object]:
-    shape = (
-        "an id, or a `timestamp` and `title`" if what == "entry" else "`" + "`, `".join(_KEYS[what][:2]) + "`"
-    )
+    shape = "an id, or a `timestamp` and `title`" if what == "entry" else "`" + "`, `".join(_KEYS[what][:2]) + "`"
     if not isinstance(item, dict):
         about = item if isinstance(item, str) else ""
         raise source.refusal(about, f"this {what} is not a set of `key: value` lines", f"give it {shape}")
@@ -148,11 +146,7 @@ def _plan_lines(page: str, plan: Plan) -> Iterator[str]:
         for pick in assignment.entries:
             name = f"{{id: {pick.id}, tail: true}}" if pick.tail else pick.id
             others = f" or: {', '.join(pick.alternatives)}" if pick.alternatives else ""
-            doubt = (
-                f"  (unsure{';' * bool(others)}{others})"
-                if pick.uncertain
-                else others and f"  ({others[1:]})"
-            )
+            doubt = f"  (unsure{';' * bool(others)}{others})" if pick.uncertain else others and f"  ({others[1:]})"
             yield f"      - {name}  # {_comment(f'{pick.title}{doubt}')}"
 
 

@@ -95,16 +95,10 @@ class _Drafter:
             handed_down = self._handed_down(path, list(placed))
             picks = [] if handed_down else [pick for row in placed for pick in self._picks(row, *placed[row])]
             self._placed += len(picks)
-            reporter.get()(
-                "Grouping", self._placed, max(self._placed, len(self.rows_on(self._tree.root.path)))
-            )
+            reporter.get()("Grouping", self._placed, max(self._placed, len(self.rows_on(self._tree.root.path))))
             picks += [pick_of(entry) for entry, copy in self._half_done.items() if copy.path == path]
             slug_path = f"{parent}/{path.stem}" if parent else path.stem
-            below = (
-                list(self.assignments(path, handed_down, slug_path))
-                if self._children(path) or handed_down
-                else []
-            )
+            below = list(self.assignments(path, handed_down, slug_path)) if self._children(path) or handed_down else []
             if picks or below:
                 gist, suggestion = self._gist(path, list(placed), among)
                 yield Assignment(self._listing(path).name, path.stem, gist, tuple(picks), parent, suggestion)
@@ -190,18 +184,13 @@ class _Drafter:
 
     def _picks(self, row: int, alternatives: tuple[str, ...], uncertain: bool) -> Iterator[Pick]:
         for entry in self.runs[row].entries:
-            yield pick_of(entry)._replace(
-                tail=bool(entry.tail), alternatives=alternatives, uncertain=uncertain
-            )
+            yield pick_of(entry)._replace(tail=bool(entry.tail), alternatives=alternatives, uncertain=uncertain)
 
     def _children(self, page: Path) -> list[Path]:
         return [path for path in self._label_rows if self._tree.parent_of(path) == page]
 
     def _rows_under(self, page: Path) -> list[int]:
-        return [
-            *self.rows_on(page),
-            *(row for child in self._children(page) for row in self._rows_under(child)),
-        ]
+        return [*self.rows_on(page), *(row for child in self._children(page) for row in self._rows_under(child))]
 
     def _known(self, path: Path) -> Known:
         return Known(self._rows_under(path), self._label_rows[path])

@@ -12,14 +12,7 @@ from ctx_knowledge.disclosure.mover import Outcome
 from ctx_knowledge.knowledge.page import Page
 from ctx_knowledge.knowledge.roots import page_at
 from ctx_knowledge.knowledge.tree import Tree, parse_in
-from ctx_knowledge.markdown.links import (
-    Link,
-    definitions,
-    destination_for,
-    heading_anchor,
-    labels_used,
-    relative_links,
-)
+from ctx_knowledge.markdown.links import Link, definitions, destination_for, heading_anchor, labels_used, relative_links
 from ctx_knowledge.markdown.outline import Outline
 from ctx_knowledge.markdown.splice import Edit, blank_line, splice
 from ctx_knowledge.project.errors import CtxError, place
@@ -89,20 +82,13 @@ class _Linker:
         entries = {entry.start: entry for entry in page.entries}
         # Where an entry came from is not written down, but it can only have been above or below this page.
         line = [p for p in self._tree.pages if self._tree.is_under(page.path, p)]
-        guesses = [
-            page.path,
-            *reversed(line),
-            self._tree.root.folder / "a.md",
-            self._tree.root.folder / "a/b.md",
-        ]
+        guesses = [page.path, *reversed(line), self._tree.root.folder / "a.md", self._tree.root.folder / "a/b.md"]
         for span in (span for span in page.spans if span.role != "themes"):
             origin = self._origins.get(entries[span.start].key) if span.start in entries else None
             origins = [origin] if origin else guesses if span.heading else []
             yield from self._in_stretch(page.path, page.text[span.start : span.end], span.start, origins)
 
-    def _in_stretch(
-        self, path: Path, text: str, offset: int, origins: Sequence[Path]
-    ) -> Iterator[tuple[Edit, str]]:
+    def _in_stretch(self, path: Path, text: str, offset: int, origins: Sequence[Path]) -> Iterator[tuple[Edit, str]]:
         def better(link: Link) -> str | None:
             return self._destination(link, path, origins or [path])
 
@@ -115,17 +101,11 @@ class _Linker:
         target = next(filter(self._exists, targets), targets[0])
         if target == self._tree.root.path or target.is_relative_to(self._tree.root.folder):
             holders = self._anchors.get(link.fragment.lower(), [])
-            target = (
-                holders[0]
-                if len(holders) == 1 and target not in holders
-                else self._successors.get(target, target)
-            )
+            target = holders[0] if len(holders) == 1 and target not in holders else self._successors.get(target, target)
         if target == self._resolved(link, page) or not self._exists(target):
             return None
         rest = re.search(r"/?(?:[#?].*)?\Z", link.typed)
-        relative = (
-            "" if target == page and link.fragment else Path(os.path.relpath(target, page.parent)).as_posix()
-        )
+        relative = "" if target == page and link.fragment else Path(os.path.relpath(target, page.parent)).as_posix()
         if link.is_rooted:
             relative = f"/{Path(os.path.relpath(target, self._top)).as_posix()}"
         return destination_for(relative) + (rest[0] if rest else "")
@@ -134,11 +114,7 @@ class _Linker:
         """Reference links get their definitions in the preamble, so that the entries stay as they are."""
         own = definitions(page.text)
         elsewhere = {label: found for label, found in self._definitions.items() if label not in own}
-        used = (
-            {label for entry in page.entries for label in labels_used(entry.text, elsewhere)}
-            if elsewhere
-            else ()
-        )
+        used = {label for entry in page.entries for label in labels_used(entry.text, elsewhere)} if elsewhere else ()
         end, lead = page.spans[0].end, blank_line(page.preamble, page.ending)
         for label in sorted(used):
             found = elsewhere[label]
@@ -170,11 +146,7 @@ class _Linker:
     @cached_property
     def _definitions(self) -> dict[str, dict[str, Any]]:
         pages = reversed(self._tree.pages.values())
-        return {
-            label: found | {"page": page.path}
-            for page in pages
-            for label, found in definitions(page.text).items()
-        }
+        return {label: found | {"page": page.path} for page in pages for label, found in definitions(page.text).items()}
 
 
 def _top_of(tree: Tree) -> Path:
@@ -185,9 +157,7 @@ def _other_files(tree: Tree) -> list[Path]:
     top = _top_of(tree)
     paths = [top / name for name in present_files(top)] if repository_top(top) else top.rglob("*.md")
     own = tree.root.folder
-    markdown = (
-        path for path in paths if path.suffix.lower() == ".md" and path.is_file() and not path.is_symlink()
-    )
+    markdown = (path for path in paths if path.suffix.lower() == ".md" and path.is_file() and not path.is_symlink())
     return sorted({path for path in markdown if path != tree.root.path and not path.is_relative_to(own)})
 
 

@@ -61,12 +61,7 @@ def _arrange(saved: Tree, tree: Tree, keep: Collection[Place]) -> tuple[Moves, R
     planned = Repair([f"list each theme of {place(path)} once, in one list" for path in tidied], [], set())
     dropped = set()
     for copies in copies_in(tree):
-        named = {
-            copy: at
-            for copy in copies
-            for at in ((copy.path, None), (copy.path, seen[copy].line))
-            if at in keep
-        }
+        named = {copy: at for copy in copies for at in ((copy.path, None), (copy.path, seen[copy].line)) if at in keep}
         planned.chosen.update(named.values())
         if len(named) != 1 and not all(same_text(copies[0], copy) for copy in copies):
             planned.undecided.append([seen[copy] for copy in copies])
@@ -76,9 +71,7 @@ def _arrange(saved: Tree, tree: Tree, keep: Collection[Place]) -> tuple[Moves, R
             moves.drop(copy, keeping=kept)
             dropped.add(copy)
             fate = "drop" if same_text(copy, kept) else f"set aside in {place(_set_aside(moves, copy))}"
-            planned.steps.append(
-                f'"{kept.title}": keep {seen[kept].place}, and {fate} the copy at {seen[copy].place}'
-            )
+            planned.steps.append(f'"{kept.title}": keep {seen[kept].place}, and {fate} the copy at {seen[copy].place}')
     for entry in tree.entries:
         if is_misplaced(entry) and entry not in dropped:
             moves.move(entry, entry.path)
@@ -97,10 +90,7 @@ def _standing(tree: Tree, entry: Entry) -> tuple[bool, bool, int]:
 
 def _set_aside(moves: Moves, entry: Entry) -> Path:
     root = moves.tree.root
-    path = (
-        set_aside_folder(project_around(root.path, root.settings))
-        / f"{hashed_id(entry.id, entry.content)}.md"
-    )
+    path = set_aside_folder(project_around(root.path, root.settings)) / f"{hashed_id(entry.id, entry.content)}.md"
     moves.records[path] = entry.text
     return path
 
@@ -118,9 +108,7 @@ def _merged_lists(page: Page) -> Page:
         start, end = (second.bullets[0].start, second.bullets[-1].end) if second.bullets else (0, 0)
         heading_end = second.outline.headings[0].end
         bullets = second.text[start:end].rstrip("\r\n") + page.ending * bool(end)
-        rest = (
-            second.text[heading_end : max(start, heading_end)] + second.text[max(end, heading_end) :]
-        ).strip()
+        rest = (second.text[heading_end : max(start, heading_end)] + second.text[max(end, heading_end) :]).strip()
         offset = page.bullets[-1].end if page.bullets else page.themes.end
         edits = [
             Edit(offset, offset, end_of_line(text[:offset], page.ending) + bullets),

@@ -33,9 +33,7 @@ def after_removing(tree: Tree, moves: Moves) -> Tree:
     for path in dict.fromkeys(path for path in (*moves.leaving, *listing_pages) if path not in moves.deleted):
         page = tree.pages[path]
         text = splice(page.text, [*_departures(page, moves), *_changed_bullets(tree, page, moves)])
-        new = [
-            child for child in moves.listings if child not in tree.themes and tree.parent_of(child) == path
-        ]
+        new = [child for child in moves.listings if child not in tree.themes and tree.parent_of(child) == path]
         if new:
             text = _with_bullets(parse_in(tree.root, path, text), new, moves)
         elif moves.deleted:
@@ -48,9 +46,7 @@ def _new_page(tree: Tree, path: Path, name: str) -> Page:
     for folder in path.parents[: len(path.parents) - len(tree.root.folder.parents)]:
         if folder in tree.escapes or (folder.exists() and not folder.is_dir()):
             what = "a link that leads elsewhere" if folder in tree.escapes else "a file"
-            raise CtxError(
-                f"this is {what}, where the theme folder belongs", "move it out of the way", folder
-            )
+            raise CtxError(f"this is {what}, where the theme folder belongs", "move it out of the way", folder)
     if path in tree.escapes or path.is_dir() or path.is_symlink():
         raise CtxError("this is a folder or link, where a theme file belongs", "choose another slug", path)
     return parse_in(tree.root, path, f"# {heading_text(name)}{tree.page.ending}")
@@ -69,9 +65,7 @@ def _check_one_level(page: Page, entries: list[Entry]) -> None:
     for entry in entries:
         if entry.heading.level != level:
             marks = "#" * entry.heading.level
-            message = (
-                f'"{entry.title}" is a `{marks}` entry, and {page.path.name} holds `{"#" * level}` entries'
-            )
+            message = f'"{entry.title}" is a `{marks}` entry, and {page.path.name} holds `{"#" * level}` entries'
             raise CtxError(message, "give it a theme of its own level", entry.path, entry.line)
 
 
@@ -82,9 +76,7 @@ def _departures(page: Page, moves: Moves) -> list[Edit]:
         copies: dict[str, list[Entry]] = defaultdict(list)
         for entry in page.entries:
             copies[entry.content].append(entry)
-        parcels = [
-            Parcel(copies[entry.content].pop(), tail) for entry, tail in parcels if copies[entry.content]
-        ]
+        parcels = [Parcel(copies[entry.content].pop(), tail) for entry, tail in parcels if copies[entry.content]]
     return removals(page, [(parcel.entry.start, parcel.end) for parcel in parcels])
 
 

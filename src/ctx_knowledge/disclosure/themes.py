@@ -55,10 +55,7 @@ def siblings(moves: Moves, parent: Path) -> dict[Path, str]:
 
 def unused_path(moves: Moves, parent: Path, name: str) -> Path:
     taken = {slug_key(path.stem) for path in siblings(moves, parent)}
-    return (
-        moves.tree.folder_of(parent)
-        / f"{slug_for(name, taken, moves.tree.root.settings.title_slug_max_len)}.md"
-    )
+    return moves.tree.folder_of(parent) / f"{slug_for(name, taken, moves.tree.root.settings.title_slug_max_len)}.md"
 
 
 def adopt(moves: Moves, path: Path) -> None:

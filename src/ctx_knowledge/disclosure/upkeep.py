@@ -48,9 +48,7 @@ def rename(tree: Tree, path: Path, name: str, slug: str | None) -> Moves:
     for other, other_name in siblings(moves, tree.parent_of(path)).items():
         clashes = slug_key(other.stem) == slug_key(slug) or other_name.casefold() == name.casefold()
         if other != path and clashes and tree.text_of(other) != texts.get(path):
-            raise CtxError(
-                f'"{other_name}" already has that name or slug', "use `ctx theme merge` to join them", other
-            )
+            raise CtxError(f'"{other_name}" already has that name or slug', "use `ctx theme merge` to join them", other)
     if path in tree.themes:
         moves.listings[path] = Listing(name, tree.themes[path].gist)
     for old, new in (pair for pair in places.items() if pair[0] != pair[1]):

@@ -36,16 +36,12 @@ class WordVectors:
         for title, body in documents:
             terms = term_counts(body)
             terms.update({term: count * _TITLE_WEIGHT for term, count in term_counts(title).items()})
-            self._columns.append(
-                np.array([columns.setdefault(term, len(columns)) for term in terms], np.int32)
-            )
+            self._columns.append(np.array([columns.setdefault(term, len(columns)) for term in terms], np.int32))
             counts.append(np.array(list(terms.values()), np.float32))
         self._width = len(columns)
         frequency = np.bincount(np.concatenate(self._columns), minlength=self._width)
         rarity = np.log((1 + len(documents)) / frequency).astype(np.float32) + 0.1
-        self._values = [
-            unit((1 + np.log(row)) * rarity[used]) for row, used in zip(counts, self._columns, strict=True)
-        ]
+        self._values = [unit((1 + np.log(row)) * rarity[used]) for row, used in zip(counts, self._columns, strict=True)]
 
     def total(self, rows: Rows) -> Matrix:
         total = np.zeros(self._width, np.float32)

@@ -42,18 +42,13 @@ def list_artifacts(project: Project) -> Listing:
     paths = sorted({name for name in names if storable(name) == name and os.path.lexists(top + name)})
     if configured := project.settings.source_roots:
         return Listing(paths, not status, list(map(normal_path, configured)), ".ctxrc")
-    tops = {
-        path.partition("/")[0] if "/" in path else "." for path in paths if class_of(path) in ("code", "test")
-    }
+    tops = {path.partition("/")[0] if "/" in path else "." for path in paths if class_of(path) in ("code", "test")}
     return Listing(paths, not status, sorted(tops), "disk" if status else "git")
 
 
 def update_artifacts(database: sqlite3.Connection, top: Path, listing: Listing) -> int:
     """Read what is new or has changed, and say how many files that was."""
-    known = {
-        path: rest
-        for path, *rest in database.execute("SELECT path, stamp, hash, reader, pending FROM artifacts")
-    }
+    known = {path: rest for path, *rest in database.execute("SELECT path, stamp, hash, reader, pending FROM artifacts")}
     for table in ("artifacts", "symbols"):
         database.executemany(
             f"DELETE FROM {table} WHERE path = ?", ((path,) for path in known.keys() - set(listing.paths))
@@ -85,14 +80,10 @@ def reader_for(path: str, roots: Collection[str]) -> str:
     return "symbols" if inside else "links"
 
 
-def store_artifact(
-    database: sqlite3.Connection, top: Path, path: str, reader: str, stamp: str, checksum: str
-) -> None:
+def store_artifact(database: sqlite3.Connection, top: Path, path: str, reader: str, stamp: str, checksum: str) -> None:
     facts, outcome = Facts(), reader
     if reader in ("symbols", "links"):
-        source = (
-            (top / path).read_bytes() if checksum and int(checksum.split()[0]) <= _LARGEST_READ else b"\0"
-        )
+        source = (top / path).read_bytes() if checksum and int(checksum.split()[0]) <= _LARGEST_READ else b"\0"
         suffix = suffix_of(path)
         if b"\0" in source:
             outcome = "skipped"
@@ -106,14 +97,10 @@ def store_artifact(
     )
     database.execute("DELETE FROM symbols WHERE path = ?", [path])
     if reader == "symbols":
-        database.executemany(
-            "INSERT OR IGNORE INTO symbols VALUES (?, ?, ?, ?)", ((path, *s) for s in facts.symbols)
-        )
+        database.executemany("INSERT OR IGNORE INTO symbols VALUES (?, ?, ?, ?)", ((path, *s) for s in facts.symbols))
 
 
-def import_edges(
-    database: sqlite3.Connection, roots: Collection[str], only: str | None = None
-) -> Iterator[Edge]:
+def import_edges(database: sqlite3.Connection, roots: Collection[str], only: str | None = None) -> Iterator[Edge]:
     targets = {path for (path,) in database.execute("SELECT path FROM artifacts WHERE reader != 'no'")}
     resolver = Resolver(targets, roots)
     rows = database.execute(
@@ -121,16 +108,12 @@ def import_edges(
     )
     for path, specs in rows.fetchall():
         for spec in json.loads(specs):
-            yield from (
-                Edge(path, target, "inferred_import", 1, 0.5, "") for target in resolver.targets(path, spec)
-            )
+            yield from (Edge(path, target, "inferred_import", 1, 0.5, "") for target in resolver.targets(path, spec))
 
 
 def _scan(top: Path) -> Iterable[str]:
     for folder, folders, files in os.walk(top):
-        folders[:] = [
-            name for name in folders if name not in _NOT_SOURCE and (name[0] != "." or name == ".context")
-        ]
+        folders[:] = [name for name in folders if name not in _NOT_SOURCE and (name[0] != "." or name == ".context")]
         yield from ((Path(folder) / name).relative_to(top).as_posix() for name in files)
 
 

@@ -55,10 +55,7 @@ def finish_refreshes(database: sqlite3.Connection, top: Path) -> None:
                     *crosscutting_edges(database, paths, path),
                 ]
                 replace_edges(
-                    database,
-                    edges,
-                    "source = ? AND layer IN ('inferred_import', 'declared_crosscutting')",
-                    path,
+                    database, edges, "source = ? AND layer IN ('inferred_import', 'declared_crosscutting')", path
                 )
 
 
@@ -73,16 +70,11 @@ def _build(project: Project, path: Path) -> int:
             read = update_artifacts(database, project.top, listing)
             update_history(database, project.top, in_git=listing.in_git)
             observed, coverage = observed_edges(project.top, set(listing.paths))
-            declared = [
-                *update_claims(database, project, listing.paths),
-                *crosscutting_edges(database, listing.paths),
-            ]
+            declared = [*update_claims(database, project, listing.paths), *crosscutting_edges(database, listing.paths)]
             inferred = [*import_edges(database, listing.roots), *_twin_edges(database)]
             replace_edges(database, [*observed, *declared, *cochange_edges(database), *inferred])
             built = datetime.now().astimezone().isoformat(timespec="seconds")
-            set_meta(
-                database, built=built, roots=listing.roots, roots_from=listing.roots_from, observed=coverage
-            )
+            set_meta(database, built=built, roots=listing.roots, roots_from=listing.roots_from, observed=coverage)
             set_meta(database, tasks=surfaces_checksum(project))
         return read
 

@@ -29,9 +29,7 @@ def class_of(path: str) -> str:
     name = path.rpartition("/")[2]
     found = _BY_SUFFIX.get(suffix_of(path), "other")
     if found == "code":
-        return (
-            "test" if is_test_module(path) or name == "conftest.py" or _TEST_FOLDER.search(path) else "code"
-        )
+        return "test" if is_test_module(path) or name == "conftest.py" or _TEST_FOLDER.search(path) else "code"
     if _DATA_FOLDER.search(path) and found != "doc":
         return "data"
     return "config" if _CONFIG_NAME.fullmatch(name) else "doc" if _DOC_NAME.fullmatch(name) else found

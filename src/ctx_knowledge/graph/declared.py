@@ -26,35 +26,25 @@ def update_claims(database: sqlite3.Connection, project: Project, paths: list[st
         if item.fields
     ]
     entries = (entry for entry in entries_in(load_trees(project)) if entry.may_have_fields)
-    stated += [
-        ("declared_anchor", e.id, surfaces_of(e))
-        for e in entries
-        if not e.values("Stale") and not e.superseded
-    ]
+    stated += [("declared_anchor", e.id, surfaces_of(e)) for e in entries if not e.values("Stale") and not e.superseded]
     database.execute("DELETE FROM claims")
     edges: dict[tuple[str, ...], Edge] = {}
     for layer, owner, surfaces in stated:
         if len(files := expanded(surfaces, paths)) > 1:
             database.executemany(
-                "INSERT OR IGNORE INTO claims VALUES (?, ?, ?, ?)",
-                ((layer, owner, p, len(files)) for p in files),
+                "INSERT OR IGNORE INTO claims VALUES (?, ?, ?, ?)", ((layer, owner, p, len(files)) for p in files)
             )
         for pair in combinations(files, 2) if len(files) <= _LARGEST_FOR_EDGES else ():
             old = edges.get((*pair, layer))
-            edges[*pair, layer] = (
-                old._replace(times=old.times + 1) if old else Edge(*pair, layer, 1, 1.0, owner)
-            )
+            edges[*pair, layer] = old._replace(times=old.times + 1) if old else Edge(*pair, layer, 1, 1.0, owner)
     return list(edges.values())
 
 
-def crosscutting_edges(
-    database: sqlite3.Connection, paths: list[str], only: str | None = None
-) -> Iterator[Edge]:
+def crosscutting_edges(database: sqlite3.Connection, paths: list[str], only: str | None = None) -> Iterator[Edge]:
     query = "SELECT path, scope FROM artifacts WHERE scope != '[]' AND class = 'test' AND path = coalesce(?, path)"
     for test, scope in database.execute(query, [only]).fetchall():
         yield from (
-            Edge(test, path, "declared_crosscutting", 1, 1.0, "")
-            for path in expanded(json.loads(scope), paths)
+            Edge(test, path, "declared_crosscutting", 1, 1.0, "") for path in expanded(json.loads(scope), paths)
         )
 
 

@@ -51,9 +51,7 @@ _JAVA = """
 # For each suffix: the package, its function that gives the language, and the query.
 GRAMMARS = {
     **dict.fromkeys(("js", "jsx", "mjs", "cjs"), ("tree_sitter_javascript", "language", _SCRIPT)),
-    **dict.fromkeys(
-        ("ts", "mts", "cts"), ("tree_sitter_typescript", "language_typescript", _SCRIPT + _TYPED)
-    ),
+    **dict.fromkeys(("ts", "mts", "cts"), ("tree_sitter_typescript", "language_typescript", _SCRIPT + _TYPED)),
     "tsx": ("tree_sitter_typescript", "language_tsx", _SCRIPT + _TYPED),
     "go": ("tree_sitter_go", "language", _GO),
     "rs": ("tree_sitter_rust", "language", _RUST),

@@ -50,20 +50,14 @@ def update_history(database: sqlite3.Connection, top: Path, *, in_git: bool) -> 
     head, known = head_of(top), get_meta(database, "head", "")
     shallow = run_git(top, "rev-parse", "--is-shallow-repository")[1].strip() == b"true"
     # Without the blobs, only a rename that changed nothing can be recognised.
-    lacks_blobs = (
-        run_git(top, "config", "--get-regexp", r"^remote\..*\.promisor$|^extensions\.partialclone$")[0] == 0
-    )
+    lacks_blobs = run_git(top, "config", "--get-regexp", r"^remote\..*\.promisor$|^extensions\.partialclone$")[0] == 0
     was_whole = get_meta(database, "history", "") in ("whole", "partial: this clone lacks old file contents")
-    continues = (
-        known and head and was_whole and not run_git(top, "merge-base", "--is-ancestor", known, head)[0]
-    )
+    continues = known and head and was_whole and not run_git(top, "merge-base", "--is-ancestor", known, head)[0]
     if not continues:
         database.execute("DELETE FROM touches")
         database.execute("DELETE FROM commits")
     commits, readable = (
-        read_log(top, f"{known}..{head}" if continues else head, exact_renames=lacks_blobs)
-        if head
-        else ([], True)
+        read_log(top, f"{known}..{head}" if continues else head, exact_renames=lacks_blobs) if head else ([], True)
     )
     _store(database, commits)
     gaps = {"this clone is shallow": shallow, "git cannot read some commits": not readable}
@@ -85,9 +79,7 @@ def cochange_edges(database: sqlite3.Connection) -> Iterator[Edge]:
     pairs: Counter[tuple[str, str]] = Counter()
     for _, touches in groupby(rows, key=lambda row: row[0]):
         pairs.update(combinations([path for _, path in touches], 2))
-    return (
-        Edge(*pair, "git_cochange", n, n / (n + 2), "") for pair, n in pairs.items() if n >= _FEWEST_FOR_EDGES
-    )
+    return (Edge(*pair, "git_cochange", n, n / (n + 2), "") for pair, n in pairs.items() if n >= _FEWEST_FOR_EDGES)
 
 
 def _store(database: sqlite3.Connection, commits: list[list[Change]]) -> None:
@@ -98,12 +90,7 @@ def _store(database: sqlite3.Connection, commits: list[list[Change]]) -> None:
         touches += [(now.get(change.new, change.new), last - age) for change in changes]
         now |= {old: now.get(new, new) for status, old, new in changes if status == "R"}
     for old, new in now.items() if last > len(commits) else ():
-        touches += [
-            (new, number)
-            for (number,) in database.execute("SELECT number FROM touches WHERE path = ?", [old])
-        ]
+        touches += [(new, number) for (number,) in database.execute("SELECT number FROM touches WHERE path = ?", [old])]
         database.execute("DELETE FROM touches WHERE path = ?", [old])
-    database.executemany(
-        "INSERT INTO commits VALUES (?, ?)", ((last - age, len(c)) for age, c in enumerate(commits))
-    )
+    database.executemany("INSERT INTO commits VALUES (?, ?)", ((last - age, len(c)) for age, c in enumerate(commits)))
     database.executemany("INSERT OR IGNORE INTO touches VALUES (?, ?)", touches)

@@ -36,14 +36,8 @@ class Resolver:
     def _python(self, folder: str, spec: str) -> Iterator[str]:
         name = spec.lstrip(".")
         level, parts = len(spec) - len(name), name.split(".")
-        above = [
-            place for place in _folders_up(folder) if posixpath.join(place, "__init__.py") not in self._paths
-        ]
-        bases = (
-            [posixpath.join(folder, *[".."] * (level - 1))]
-            if level
-            else [*above, *self._package_homes[parts[0]]]
-        )
+        above = [place for place in _folders_up(folder) if posixpath.join(place, "__init__.py") not in self._paths]
+        bases = [posixpath.join(folder, *[".."] * (level - 1))] if level else [*above, *self._package_homes[parts[0]]]
         for length in range(len(parts), 0 if not level else -1, -1):
             for base in bases:
                 module = posixpath.join(base, *parts[:length])
@@ -68,9 +62,7 @@ class Resolver:
     def _java(self, folder: str, spec: str) -> Iterator[str]:
         for name in (spec, spec.rpartition(".")[0]):
             tail = name.replace(".", "/") + ".java"
-            yield from (
-                path for path in self._java_files[tail.rpartition("/")[2]] if f"/{path}".endswith(f"/{tail}")
-            )
+            yield from (path for path in self._java_files[tail.rpartition("/")[2]] if f"/{path}".endswith(f"/{tail}"))
 
     def _go_package(self, spec: str) -> list[str]:
         """The longest end of the import path that is a folder here."""
@@ -88,10 +80,7 @@ class Resolver:
         homes = defaultdict(list)
         for path in sorted(path for path in self._paths if path.endswith(".py")):
             package = folder_of(path)
-            if (
-                path.endswith("/__init__.py")
-                and posixpath.join(folder_of(package), "__init__.py") not in self._paths
-            ):
+            if path.endswith("/__init__.py") and posixpath.join(folder_of(package), "__init__.py") not in self._paths:
                 homes[package.rpartition("/")[2]].append(folder_of(package))
             for root in (root for root in self._roots if path.startswith(f"{root}/")):
                 name = path[len(root) + 1 :].partition("/")[0].removesuffix(".py")

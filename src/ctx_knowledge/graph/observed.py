@@ -25,12 +25,8 @@ def save_observations(top: Path, run: Mapping[str, list[str] | None], whole_file
     earlier = load_observations(top)
     kept = {test: files for test, files in earlier.items() if file_of(test) not in whole_files}
     seen_before = {file_of(test) for test in earlier}
-    unlisted = {
-        f"{file_of(test)}::*": None for test in run if file_of(test) not in {*whole_files, *seen_before}
-    }
-    merged = (
-        kept | unlisted | {test: earlier.get(test) if files is None else files for test, files in run.items()}
-    )
+    unlisted = {f"{file_of(test)}::*": None for test in run if file_of(test) not in {*whole_files, *seen_before}}
+    merged = kept | unlisted | {test: earlier.get(test) if files is None else files for test, files in run.items()}
     (cache_in(top) / _NAME).write_text(json.dumps(merged), encoding="ascii")
 
 
@@ -38,18 +34,13 @@ def observed_edges(top: Path, paths: Collection[str]) -> tuple[list[Edge], str]:
     """The edges, and whether they come from all of the tests."""
     observations = {test: files for test, files in load_observations(top).items() if file_of(test) in paths}
     counts = Counter((file_of(test), path) for test, files in observations.items() for path in files or ())
-    edges = [
-        Edge(*pair, "observed_coverage", count, 1.0, "") for pair, count in counts.items() if pair[1] in paths
-    ]
+    edges = [Edge(*pair, "observed_coverage", count, 1.0, "") for pair, count in counts.items() if pair[1] in paths]
     partly = {file_of(test) for test, files in observations.items() if files is None}
     seen, modules = set(map(file_of, observations)) - partly, set(filter(is_pytest_module, paths))
     if not any(files is not None for files in observations.values()):
         return [], "none: no test run has been observed"
     lacking = (modules | partly) - seen
-    return (
-        edges,
-        f"partial: {len(seen)} of {len(seen | lacking)} test files were run in full" if lacking else "whole",
-    )
+    return (edges, f"partial: {len(seen)} of {len(seen | lacking)} test files were run in full" if lacking else "whole")
 
 
 def file_of(test: str) -> str:

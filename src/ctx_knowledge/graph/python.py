@@ -41,17 +41,9 @@ def _definitions(body: list[ast.stmt], owner: str) -> Iterator[tuple[str, str, i
         elif isinstance(node, ast.If | ast.Try):
             yield from _definitions([*node.body, *node.orelse], owner)
         elif not owner:
-            yield from (
-                (name, "constant" if name.isupper() else "variable", node.lineno) for name in _assigned(node)
-            )
+            yield from ((name, "constant" if name.isupper() else "variable", node.lineno) for name in _assigned(node))
 
 
 def _assigned(node: ast.stmt) -> list[str]:
-    targets = (
-        node.targets
-        if isinstance(node, ast.Assign)
-        else [node.target]
-        if isinstance(node, ast.AnnAssign)
-        else []
-    )
+    targets = node.targets if isinstance(node, ast.Assign) else [node.target] if isinstance(node, ast.AnnAssign) else []
     return [target.id for target in targets if isinstance(target, ast.Name)]

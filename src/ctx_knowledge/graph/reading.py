@@ -45,9 +45,7 @@ class Graph:
         return get_meta(self.database, key)
 
     def knows(self, path: str) -> bool:
-        return bool(
-            self.rows("SELECT 1 FROM artifacts WHERE path = ?", path.encode(errors="replace").decode())
-        )
+        return bool(self.rows("SELECT 1 FROM artifacts WHERE path = ?", path.encode(errors="replace").decode()))
 
     def stale(self, paths: Iterable[str] | None = None) -> list[str]:
         """Those of `paths`, or of all the artifacts, whose contents are not what was read."""
@@ -59,9 +57,7 @@ class Graph:
         )
         top = f"{self.project.top}/"
         doubtful = (row for row in rows if row[3] or not row[1] or stamp_of(top + row[0]) != row[1])
-        return [
-            path for path, _, checksum, pending in doubtful if pending or checksum_of(top + path) != checksum
-        ]
+        return [path for path, _, checksum, pending in doubtful if pending or checksum_of(top + path) != checksum]
 
     def notes(self, *, about_layers: bool = True) -> list[str]:
         """What every answer should be read with."""
@@ -70,18 +66,13 @@ class Graph:
         if about_layers:
             notes[f"history is {history}"] = history != "whole"
             notes[f"observed coverage is {observed}"] = observed.startswith("partial")
-            notes[f"tasks' surfaces have changed {built}"] = surfaces_checksum(self.project) != self.meta(
-                "tasks"
-            )
+            notes[f"tasks' surfaces have changed {built}"] = surfaces_checksum(self.project) != self.meta("tasks")
         return [note for note, holds in notes.items() if holds]
 
     def definitions_in(self, path: str) -> list[Symbol] | None:
         """`None` where nothing could read them, which is not the same as there being none."""
         symbols = list(
-            map(
-                Symbol._make,
-                self.rows("SELECT * FROM symbols WHERE path = ? AND kind != 'call' ORDER BY line", path),
-            )
+            map(Symbol._make, self.rows("SELECT * FROM symbols WHERE path = ? AND kind != 'call' ORDER BY line", path))
         )
         return (
             symbols
@@ -95,14 +86,10 @@ class Graph:
         found = list(
             map(
                 Symbol._make,
-                self.rows(
-                    "SELECT * FROM symbols WHERE substr(name, -?) = ? ORDER BY path, line", len(last), last
-                ),
+                self.rows("SELECT * FROM symbols WHERE substr(name, -?) = ? ORDER BY path, line", len(last), last),
             )
         )
-        defined = [
-            symbol for symbol in found if symbol.kind != "call" and f".{symbol.name}".endswith(f".{last}")
-        ]
+        defined = [symbol for symbol in found if symbol.kind != "call" and f".{symbol.name}".endswith(f".{last}")]
         exact = [symbol for symbol in defined if f".{symbol.name}".endswith(f".{name}")]
         return exact or defined, [symbol for symbol in found if symbol.kind == "call" and symbol.name == last]
 

@@ -63,9 +63,7 @@ def _declared(graph: Graph, path: str) -> Iterator[Related]:
         " WHERE own.path = ? AND other.path != own.path ORDER BY own.size, other.path",
         path,
     ):
-        yield Related(
-            other, layer, f"both in the {'scope' if layer == 'declared_scope' else 'surface'} of {owner}"
-        )
+        yield Related(other, layer, f"both in the {'scope' if layer == 'declared_scope' else 'surface'} of {owner}")
     for target in graph.column(f"SELECT target {crosscutting} source = ?", path):
         yield Related(target, "declared_crosscutting", "in this test's CROSSCUTTING_SCOPE")
 
@@ -81,9 +79,7 @@ def _likely(graph: Graph, path: str) -> Iterator[Related]:
         )
     ]
     twins = graph.column("SELECT path FROM artifacts WHERE subject = ? AND path != ?", subject_of(path), path)
-    neighbours = graph.column(
-        "SELECT path FROM artifacts WHERE folder = ? AND path != ?", folder_of(path), path
-    )
+    neighbours = graph.column("SELECT path FROM artifacts WHERE folder = ? AND path != ?", folder_of(path), path)
     edges = "FROM edges WHERE layer = 'inferred_import' AND"
     imports = dict.fromkeys(graph.column(f"SELECT source {edges} target = ?", path), "imports this")
     imports |= dict.fromkeys(graph.column(f"SELECT target {edges} source = ?", path), "imported here")

@@ -48,12 +48,8 @@ def load_snapshot(project: Project, label: str) -> Snapshot:
     if label == "now":
         return with_graph(project, _live)
     if not (path := _path_of(project, label)).is_file():
-        labels = ", ".join(
-            sorted(other.name.removesuffix(".json.gz") for other in path.parent.glob("*.json.gz"))
-        )
-        raise CtxError(
-            "no such snapshot", f"there are: {labels}" if labels else "`ctx graph snapshot` makes one", path
-        )
+        labels = ", ".join(sorted(other.name.removesuffix(".json.gz") for other in path.parent.glob("*.json.gz")))
+        raise CtxError("no such snapshot", f"there are: {labels}" if labels else "`ctx graph snapshot` makes one", path)
     try:
         with gzip.open(path) as file:
             data = file.read(MAX_BYTES + 1)
@@ -61,9 +57,7 @@ def load_snapshot(project: Project, label: str) -> Snapshot:
         document = json.loads(data)
         if document["format"] > FORMAT:
             raise CtxError(f"this snapshot has format {document['format']}", "upgrade ctx to read it", path)
-        return Snapshot(
-            dict(document["completeness"]), {(a, b, layer): n for a, b, layer, n in document["edges"]}
-        )
+        return Snapshot(dict(document["completeness"]), {(a, b, layer): n for a, b, layer, n in document["edges"]})
     except (OSError, EOFError, zlib.error, ValueError, KeyError, TypeError):
         raise CtxError("this snapshot is damaged", "restore it from git", path) from None
 
@@ -94,8 +88,7 @@ def _live(graph: Graph) -> Snapshot:
         for key in ("artifacts", "layers", "history", "observed", "roots", "roots_from", "no_extractor")
     }
     edges = {
-        (a, b, layer): count
-        for a, b, layer, count in graph.rows("SELECT source, target, layer, count FROM edges")
+        (a, b, layer): count for a, b, layer, count in graph.rows("SELECT source, target, layer, count FROM edges")
     }
     return Snapshot(completeness | {"commit": graph.meta("head"), "stale": len(graph.stale())}, edges)
 

@@ -66,18 +66,12 @@ def get_meta(database: sqlite3.Connection, key: str, default: Any = None) -> Any
 
 
 def set_meta(database: sqlite3.Connection, **values: object) -> None:
-    database.executemany(
-        "INSERT OR REPLACE INTO meta VALUES (?, ?)", ((k, json.dumps(v)) for k, v in values.items())
-    )
+    database.executemany("INSERT OR REPLACE INTO meta VALUES (?, ?)", ((k, json.dumps(v)) for k, v in values.items()))
 
 
-def replace_edges(
-    database: sqlite3.Connection, edges: Iterable[Edge], where: str = "1", *values: object
-) -> None:
+def replace_edges(database: sqlite3.Connection, edges: Iterable[Edge], where: str = "1", *values: object) -> None:
     """Make these the edges that fit `where`. Most are the same as before, and are left alone."""
     old = set(database.execute(f"SELECT * FROM edges WHERE {where}", values))
     new = set({edge[:3]: edge for edge in edges if edge.source != edge.target}.values())
-    database.executemany(
-        "DELETE FROM edges WHERE source = ? AND target = ? AND layer = ?", (e[:3] for e in old - new)
-    )
+    database.executemany("DELETE FROM edges WHERE source = ? AND target = ? AND layer = ?", (e[:3] for e in old - new))
     database.executemany("INSERT INTO edges VALUES (?, ?, ?, ?, ?, ?)", sorted(new - old))

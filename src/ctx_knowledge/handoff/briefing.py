@@ -1,16 +1,15 @@
 """`ctx agent`: as much of the project's memory as a budget holds, and what did not fit."""
 
 import json
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
+from ctx_knowledge.handoff.prose import rules_in, without_comments
 from ctx_knowledge.handoff.relevance import RECENT, rank_entries
 from ctx_knowledge.knowledge.templates import FILE_NAMES
 from ctx_knowledge.markdown.escapes import contained
-from ctx_knowledge.markdown.outline import Outline
-from ctx_knowledge.markdown.splice import Edit, splice, with_ending
+from ctx_knowledge.markdown.splice import with_ending
 from ctx_knowledge.project.errors import CtxError, counted, place
 from ctx_knowledge.project.files import read_if_present, size_of, tokens_in
 from ctx_knowledge.project.locate import Project
@@ -47,10 +46,8 @@ def briefing(project: Project, request: Request) -> str:
     """The whole text to print, which is never more than the budget."""
     path = project.file("TASKS.md")
     items = parse_checklist(read_if_present(path) or "", path).items
-    tasks = sorted(
-        (item for item in items if item.is_open), key=lambda item: (not item.in_progress, item.urgency)
-    )
-    rules = _rules(read_if_present(project.file("CONSTITUTION.md")) or "")
+    tasks = sorted((item for item in items if item.is_open), key=lambda item: (not item.in_progress, item.urgency))
+    rules = rules_in(read_if_present(project.file("CONSTITUTION.md")) or "")
     return with_index(project, lambda index: _Briefing(index, request, rules, tasks).text())
 
 
@@ -62,9 +59,7 @@ class _Briefing:
         themes = sorted(index.themes, key=lambda theme: theme.slug.count("/"))
         self._lines = {
             "constitution": rules,
-            "tasks": [
-                f"{t.id} {clipped(t.title, _LONGEST_TASK)}{' (in progress)' * t.in_progress}" for t in tasks
-            ],
+            "tasks": [f"{t.id} {clipped(t.title, _LONGEST_TASK)}{' (in progress)' * t.in_progress}" for t in tasks],
             "themes": [f"{t.name} — {t.gist} → {place(t.path, start=top)}" for t in themes],
         }
         self._gaps, self._withheld = len(index.gaps), len(index.entries("stale OR superseded"))
@@ -144,7 +139,7 @@ class _Briefing:
             self._titled[entry] = title
 
     def _entry_text(self, entry: Indexed) -> str:
-        body = _without_comments(with_ending(self._index.content(entry), "\n").partition("\n")[2])
+        body = without_comments(with_ending(self._index.content(entry), "\n").partition("\n")[2])
         reason = self._ranked[entry]
         about = ", ".join(filter(None, (entry.id, entry.date[:10], None if reason == RECENT else reason)))
         return f"{entry.title} ({about})\n\n{contained(body, 2)}".strip()
@@ -159,10 +154,7 @@ class _Briefing:
             if count := len(self._lines[part]) - len(self._shown[part]):
                 yield count, f"{counted(count, noun)} ({way})"
         if count := len(self._ranked) - len(self._whole):
-            yield (
-                count,
-                f"the text of {counted(count, 'entry')} (`ctx list`, `ctx search WORDS`, `ctx show ID`)",
-            )
+            yield (count, f"the text of {counted(count, 'entry')} (`ctx list`, `ctx search WORDS`, `ctx show ID`)")
         if self._withheld:
             yield 0, f"{counted(self._withheld, 'entry')} withheld as stale or superseded (`ctx list`)"
         if self._gaps:
@@ -170,9 +162,7 @@ class _Briefing:
 
     def _render(self, tokens_used: int) -> str:
         left_out = list(self._left_out())
-        ending = (
-            f"Left out: {'; '.join(text for _, text in left_out)}." if left_out else "Nothing was left out."
-        )
+        ending = f"Left out: {'; '.join(text for _, text in left_out)}." if left_out else "Nothing was left out."
         if not self._request.as_json:
             return visible("".join(["# Project briefing\n", *_markdown(self._shown), f"\n{ending}\n"]))
         project = self._index.project
@@ -194,26 +184,3 @@ def _markdown(shown: dict[str, list[str]]) -> Iterator[str]:
             yield f"\n## {HEADINGS[part]}\n" + "".join(f"\n### {text}\n" for text in texts)
         elif texts:
             yield f"\n## {HEADINGS[part]}\n\n" + "".join(f"- {text}\n" for text in texts)
-
-
-def _without_comments(text: str) -> str:
-    blocks = Outline(text).blocks if "<!--" in text else []
-    return splice(
-        text, (Edit(b.start, b.end, "") for b in blocks if text[b.start : b.end].strip().endswith("-->"))
-    ).strip("\n")
-
-
-def _rules(constitution: str) -> list[str]:
-    """Each paragraph and bullet on a line. A bullet under a line such as `Do not:` keeps those words."""
-    text = with_ending(constitution[Outline(constitution).body_start :], "\n")
-    rules, lead = [], ""
-    for piece in re.split(
-        r"\n\s*\n|\n(?=[-*+] |\d+[.)] |#)", re.sub(r"(?m)^#+ .*", "\n", _without_comments(text))
-    ):
-        marker = re.match(r"\s*(?:[-*+]|\d+[.)]) +(?:\[.\] )?", piece)
-        rule = " ".join(piece[marker.end() if marker else 0 :].split())
-        if not marker:
-            lead = f"{rule} " if rule.endswith(":") and len(rule) < 40 else ""
-        if re.search(r"[^\W_]", rule) and (marker or not lead):
-            rules.append(lead + rule)
-    return rules

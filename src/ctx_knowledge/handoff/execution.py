@@ -37,9 +37,7 @@ class Packet(NamedTuple):
 
 def build_packet(project: Project, board: Board, item: Item, bounds: Bounds) -> Packet:
     cone = cone_of(board, item, bounds.depth, bounds.most)
-    (routed, withheld), gaps = with_index(
-        project, lambda index: (routing_for(index, item, cone.backward), index.gaps)
-    )
+    (routed, withheld), gaps = with_index(project, lambda index: (routing_for(index, item, cone.backward), index.gaps))
     reach = reach_of(project, item.surfaces, bounds.discoveries)
     shown = routed[: bounds.discoveries or None]
     return Packet(

@@ -74,18 +74,14 @@ class Reach(NamedTuple):
     notes: list[str]
 
 
-def about_file(
-    project: Project, path: str, limit: int, *, affects: bool = False, symbols: bool = False
-) -> Answer:
+def about_file(project: Project, path: str, limit: int, *, affects: bool = False, symbols: bool = False) -> Answer:
     def ask(graph: Graph) -> Answer:
         if not graph.knows(path):
             return Answer(path, False, [], 0, [], [_how_to_know(project, path)])
         related, omitted = best_of((covering_tiers if affects else tiers_for)(graph, path), limit)
         notes = graph.notes() + (_coverage_notes(graph, related) if affects else [])
         stale = graph.stale([path, *(line.path for line in related)])
-        return Answer(
-            path, True, related, omitted, stale, notes, graph.definitions_in(path) if symbols else None
-        )
+        return Answer(path, True, related, omitted, stale, notes, graph.definitions_in(path) if symbols else None)
 
     try:
         answer = with_graph(project, ask)
@@ -101,17 +97,13 @@ def reach_of(project: Project, surfaces: Sequence[str], limit: int) -> Reach:
         paths = graph.column("SELECT path FROM artifacts")
         now = {surface: Surfaces(project.top).now_at(surface) or surface for surface in surfaces}
         covered = {surface: [path for path in paths if covers(surface, path)] for surface in now.values()}
-        own = list(
-            dict.fromkeys(path for path in chain.from_iterable(zip_longest(*covered.values())) if path)
-        )
+        own = list(dict.fromkeys(path for path in chain.from_iterable(zip_longest(*covered.values())) if path))
         notes = [f"{surface} is not in the graph" for surface, found in covered.items() if not found]
         notes += [f"{old} is now {new}; `ctx drift` gives the fix" for old, new in now.items() if old != new]
         if len(own) > _MOST_SURFACE_FILES:
             notes.append(f"only {_MOST_SURFACE_FILES} of the surface's {len(own):,} files were consulted")
         asked = own[:_MOST_SURFACE_FILES]
-        tests, cut_tests = best_of(
-            _joined(asked, [covering_tiers(graph, path) for path in asked], set()), limit
-        )
+        tests, cut_tests = best_of(_joined(asked, [covering_tiers(graph, path) for path in asked], set()), limit)
         named = {*own, *(line.path for line in tests)}
         files, cut_files = best_of(_joined(asked, [tiers_for(graph, path) for path in asked], named), limit)
         stale = graph.stale([*asked, *(line.path for line in (*files, *tests))])
@@ -120,9 +112,7 @@ def reach_of(project: Project, surfaces: Sequence[str], limit: int) -> Reach:
         return Reach(files, tests, {"files": cut_files, "tests": cut_tests}, notes)
 
     if not surfaces:
-        return Reach(
-            [], [], {}, ["with no Surface, the files and tests are unknown; `ctx task set ID --surface PATH`"]
-        )
+        return Reach([], [], {}, ["with no Surface, the files and tests are unknown; `ctx task set ID --surface PATH`"])
     try:
         return with_graph(project, ask)
     except NoGraph as error:
@@ -146,9 +136,7 @@ def _joined(paths: list[str], answers: list[list[list[Related]]], without: set[s
         for lines in zip_longest(*same_tier):
             for path, line in zip(paths, lines, strict=True):
                 if line and line.path not in without:
-                    tiers[-1].append(
-                        line._replace(reason=f"{path}: {line.reason}") if len(paths) > 1 else line
-                    )
+                    tiers[-1].append(line._replace(reason=f"{path}: {line.reason}") if len(paths) > 1 else line)
     return tiers
 
 

@@ -51,11 +51,7 @@ def _cut(packet: Packet, kept: dict[str, int]) -> Packet:
             files=packet.reach.files[: kept["files"]], tests=packet.reach.tests[: kept["tests"]]
         ),
         cone=cone._replace(
-            backward=[item for item in cone.backward if item in nearest],
-            forward=cone.forward[: kept["forward cone"]],
+            backward=[item for item in cone.backward if item in nearest], forward=cone.forward[: kept["forward cone"]]
         ),
-        omitted={
-            name: packet.omitted.get(name, 0) + length - kept[name]
-            for name, length in _lengths(packet).items()
-        },
+        omitted={name: packet.omitted.get(name, 0) + length - kept[name] for name, length in _lengths(packet).items()},
     )

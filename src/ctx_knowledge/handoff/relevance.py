@@ -49,13 +49,9 @@ def _for_tasks(index: Index, tasks: Sequence[Item]) -> Iterator[tuple[int, str]]
             routing = routing_for(index, task, ())
             for rank, routed in enumerate(routing.routed[:_ENTRIES_A_TASK]):
                 found.append((rank, -float("inf"), routed.entry.row, f"for {task.id}, {routed.reasons[0]}"))
-        rare = sorted(
-            (term for term in terms[task] if 0 < frequency.get(term, 0) <= common), key=frequency.__getitem__
-        )
+        rare = sorted((term for term in terms[task] if 0 < frequency.get(term, 0) <= common), key=frequency.__getitem__)
         if rare:
-            scores = scores_for(
-                index, " OR ".join(f'"{term}"' for term in rare[:_TERMS_A_TASK]), _ENTRIES_A_TASK
-            )
+            scores = scores_for(index, " OR ".join(f'"{term}"' for term in rare[:_TERMS_A_TASK]), _ENTRIES_A_TASK)
             best = max(scores.values())
             for rank, (row, score) in enumerate(scores.items()):
                 found += [(rank, -score, row, f"shares words with {task.id}")] * (score >= best / 2)

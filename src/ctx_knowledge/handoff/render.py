@@ -15,10 +15,7 @@ _LONGEST_TITLE = 160
 
 def as_markdown(packet: Packet, with_cone: bool) -> str:
     lines = [*_item_lines(packet), *(_cone_lines(packet) if with_cone else ()), *_knowledge_lines(packet)]
-    for title, related in (
-        ("Files to read", packet.reach.files),
-        ("Tests that should go red", packet.reach.tests),
-    ):
+    for title, related in (("Files to read", packet.reach.files), ("Tests that should go red", packet.reach.tests)):
         lines += [f"\n## {title}", *(f"- {line.path} ({line.reason})" for line in related)] if related else []
     notes = [*packet.reach.notes, *(f"warning: {warning}" for warning in packet.warnings)]
     if cut := [f"{name} {count:,}" for name, count in packet.omitted.items() if count]:
@@ -41,12 +38,7 @@ def as_dict(packet: Packet) -> dict[str, object]:
             for goal, paths, cut, points in packet.fragility
         ],
         "discoveries": [
-            {
-                "id": found.entry.id,
-                "title": found.entry.title,
-                "anchors": found.reasons,
-                "warnings": found.warnings,
-            }
+            {"id": found.entry.id, "title": found.entry.title, "anchors": found.reasons, "warnings": found.warnings}
             for found in packet.discoveries
         ],
         "files": [line._asdict() for line in packet.reach.files],
@@ -74,10 +66,7 @@ def as_mermaid(packet: Packet) -> str:
         style = "item" if item is packet.item else "future" if item in cone.forward else "past"
         lines.append(f'  {name}["{id} {label}<br>{board.status(item)}"]:::{style}')
     lines += [
-        f"  {names[first]} --> {names[then]}"
-        for then in names
-        for first in board.blockers[then]
-        if first in names
+        f"  {names[first]} --> {names[then]}" for then in names for first in board.blockers[then] if first in names
     ]
     fills = {"past": "#c9d6f5", "item": "#fffbe6", "future": "#fbd9a5"}
     lines += [f"  classDef {style} fill:{fill},color:#111" for style, fill in fills.items()]
@@ -92,9 +81,7 @@ def truncation_note(packet: Packet) -> str:
 
 
 def fragility_text(fragility: Fragility) -> str:
-    return ["no blocks-path", "1 (brittle)", f"{fragility.paths} disjoint blocks-paths"][
-        min(fragility.paths, 2)
-    ]
+    return ["no blocks-path", "1 (brittle)", f"{fragility.paths} disjoint blocks-paths"][min(fragility.paths, 2)]
 
 
 def _item_lines(packet: Packet) -> Iterator[str]:
@@ -106,9 +93,7 @@ def _item_lines(packet: Packet) -> Iterator[str]:
         yield f"- Ready: no, it waits for {some_of(obstacles)}" if obstacles else "- Ready: yes"
     yield from (f"- Note: {note}" for note in _notes(packet))
     yield from (f"- Goal: {packet.board.line(goal)}" for goal in board.goals[item])
-    yield from (
-        f"- {field.name}: {field.value}" for field in item.fields if field.name not in ("Goal", "After")
-    )
+    yield from (f"- {field.name}: {field.value}" for field in item.fields if field.name not in ("Goal", "After"))
 
 
 def _notes(packet: Packet) -> list[str]:

@@ -49,9 +49,7 @@ def _successors(old: Sequence[Entry], new: Sequence[Entry]) -> dict[Entry, Entry
     for entry in new:
         for name in _names(entry):
             by_name.setdefault(name, entry)
-    found = {
-        entry: now for entry in old if (now := next(filter(None, map(by_name.get, _names(entry))), None))
-    }
+    found = {entry: now for entry in old if (now := next(filter(None, map(by_name.get, _names(entry))), None))}
     if len(found) < len(old):
         # Each newcomer vouches for one old entry only, since two entries may well share a body.
         taken = {entry.id for entry in found.values()}

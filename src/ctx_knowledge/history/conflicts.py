@@ -22,19 +22,13 @@ def layout_of(path: Path) -> tuple[Layout, Path]:
     """How the file merges, and the root whose lock guards it. Any other file is refused."""
     project = project_above(path.absolute().parent)
     tasks = project.file("TASKS.md").resolve() if project else path
-    if (
-        path.name.lower() == "tasks.md"
-        or (path.resolve() == tasks and project)
-        or path.match("archive/tasks-*.md")
-    ):
+    if path.name.lower() == "tasks.md" or (path.resolve() == tasks and project) or path.match("archive/tasks-*.md"):
         return Layout(
             lambda texts: checklist_units([parse_checklist(text, path) for text in texts]), newest_first=True
         ), tasks
     root, page = page_at(path, present=False)
     newest_first = root.settings.newest == "first" and page == root.path
-    return Layout(
-        lambda texts: page_units([parse_in(root, page, text) for text in texts]), newest_first
-    ), root.path
+    return Layout(lambda texts: page_units([parse_in(root, page, text) for text in texts]), newest_first), root.path
 
 
 def run_driver(base: Path, ours: Path, theirs: Path, marker_size: int, path: Path) -> int:
@@ -77,9 +71,7 @@ def _sides_in_git(path: Path, text: str) -> tuple[str, str, str] | None:
     sides = dict(zip(stages, read_blobs(top, ((path, blob) for blob in stages.values())), strict=True))
     lines = split_lines(text)
     known = {line for side in sides.values() for line in split_lines(side)}
-    typed = [
-        number for number, line in enumerate(lines, 1) if line not in known and not _MARKER.fullmatch(line)
-    ]
+    typed = [number for number, line in enumerate(lines, 1) if line not in known and not _MARKER.fullmatch(line)]
     if typed or not any(line.startswith("<<<<<<<") for line in lines):
         remedy = "finish it and `git add` it, or start again with `git checkout --merge` on it"
         raise CtxError("this file has been worked on since the merge", remedy, path, min(typed, default=None))

@@ -54,14 +54,11 @@ class Diff(NamedTuple):
             "unchanged": len(changes.unchanged),
             "moved": [new.as_json() | {"from": place(old.path)} for old, new in changes.moved],
             "edited": [
-                new.as_json()
-                | {"from": place(old.path), "diff": "\n".join(line_diff(old.content, new.content))}
+                new.as_json() | {"from": place(old.path), "diff": "\n".join(line_diff(old.content, new.content))}
                 for old, new in changes.edited
             ],
             "added": [entry.as_json() for entry in changes.added],
-            "removed": [
-                {"id": gone.id, "date": gone.date, "reason": gone.reason} for gone in changes.removed
-            ],
+            "removed": [{"id": gone.id, "date": gone.date, "reason": gone.reason} for gone in changes.removed],
             "replaced": [old.as_json() | {"by": new.id} for old, new in changes.replaced],
             "lost": [entry.as_json() for entry in changes.lost],
             "themes": [change._asdict() | {"path": place(change.path)} for change in self.themes],

@@ -17,11 +17,7 @@ from ctx_knowledge.project.revisions import commit_named, merge_base, merging, r
 
 
 def lost_entries(
-    project: Project,
-    ref: str,
-    now: Sequence[Entry],
-    removals: Mapping[str, Removal],
-    roots: list[Root] | None = None,
+    project: Project, ref: str, now: Sequence[Entry], removals: Mapping[str, Removal], roots: list[Root] | None = None
 ) -> Iterator[Finding]:
     """Entries of the merge base with `ref` that are gone. In a merge, also those that the other side added."""
     top = repository_of(project.top)

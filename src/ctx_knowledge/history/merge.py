@@ -29,6 +29,30 @@ def merge(layout: Layout, base: str, ours: str, theirs: str, marker_size: int = 
     base, ours, theirs = _in_one_ending(base, ours, theirs)
     ending = line_ending(ours or theirs)
     versions = was, mine, others = layout.units([base, ours, theirs])
+    results, conflicts = _merge_units(was, mine, others, ending, marker_size)
+    order = in_order(versions, results, layout.newest_first)
+    text = _joined(order, results, {*pairwise(mine), *pairwise(others)}, ending)
+    reread = layout.units([base, ours, theirs, text])[-1]
+    if len(order) == len(results) and (conflicts or _shape(reread) == _shape(results)):
+        return Merged(text, len(conflicts))
+    # The pieces read differently side by side, as when one leaves a fence open. A person has to look.
+    return Merged(*merge_lines("", ours, theirs, marker_size))
+
+
+def _in_one_ending(base: str, ours: str, theirs: str) -> tuple[str, str, str]:
+    """When one side has converted the whole file's line endings, that is one change and not one a line."""
+    texts = (base, ours, theirs)
+    was, mine, others = map(line_ending, texts)
+    if mine == others == was or any(text != with_ending(text, line_ending(text)) for text in texts):
+        return texts
+    ending = others if mine == was else mine
+    return with_ending(base, ending), with_ending(ours, ending), with_ending(theirs, ending)
+
+
+def _merge_units(
+    was: Units, mine: Units, others: Units, ending: str, marker_size: int
+) -> tuple[dict[Key, Unit], set[Key]]:
+    """The units that survive, and which of them hold a conflict."""
     results: dict[Key, Unit] = {}
     conflicts = set()
     for key in mine | others:
@@ -46,29 +70,10 @@ def merge(layout: Layout, base: str, ours: str, theirs: str, marker_size: int = 
                 results[parent] = _marked(mine.get(parent), others.get(parent), ending, marker_size)
                 conflicts.add(parent)
             parent = kept.parent
-    order = in_order(versions, results, layout.newest_first)
-    text = _joined(order, results, {*pairwise(mine), *pairwise(others)}, ending)
-    if len(order) == len(results) and (
-        conflicts or _shape(layout.units([base, ours, theirs, text])[-1]) == _shape(results)
-    ):
-        return Merged(text, len(conflicts))
-    # The pieces read differently side by side, as when one leaves a fence open. A person has to look.
-    return Merged(*merge_lines("", ours, theirs, marker_size))
+    return results, conflicts
 
 
-def _in_one_ending(base: str, ours: str, theirs: str) -> tuple[str, str, str]:
-    """When one side has converted the whole file's line endings, that is one change and not one a line."""
-    texts = (base, ours, theirs)
-    was, mine, others = map(line_ending, texts)
-    if mine == others == was or any(text != with_ending(text, line_ending(text)) for text in texts):
-        return texts
-    ending = others if mine == was else mine
-    return with_ending(base, ending), with_ending(ours, ending), with_ending(theirs, ending)
-
-
-def _merge_unit(
-    base: Unit | None, ours: Unit | None, theirs: Unit | None, ending: str
-) -> tuple[Unit | None, bool]:
+def _merge_unit(base: Unit | None, ours: Unit | None, theirs: Unit | None, ending: str) -> tuple[Unit | None, bool]:
     """The merged unit, or none if it is deleted, and whether the two sides agree."""
     was, mine, others = (unit and unit.content for unit in (base, ours, theirs))
     if not (ours and theirs):
@@ -89,14 +94,20 @@ def _merge_unit(
         content = (merge_item(*sides) if ours.is_item else None) or merge_cleanly(*sides, ending)
     else:
         content = _merge_new(ours, theirs, ending)
-    return (None, False) if content is None else (unit._replace(content=content), True)
+    if content is None:
+        return None, False
+    # On the side that gave the trailer, a rule may have had no text above it.
+    gap = ending * 2 if content and unit.trailer[:1].strip() else ""
+    return unit._replace(content=content, trailer=gap + unit.trailer), True
 
 
 def _merge_new(ours: Unit, theirs: Unit, ending: str) -> str | None:
     """Both sides made it: a theme file's title, or a convention that each gave its own bullets."""
     if ours.zone == PREAMBLE and ours.content.casefold() == theirs.content.casefold():
         return ours.content
-    return merge_cleanly(split_lines(ours.content)[0], ours.content, theirs.content, ending)
+    heading = split_lines(ours.content)[0]
+    is_shared = heading == split_lines(theirs.content)[0]
+    return merge_cleanly(heading, ours.content, theirs.content, ending) if is_shared else None
 
 
 def _merge_bullets(base: Unit | None, ours: Unit, theirs: Unit) -> str | None:
@@ -117,9 +128,7 @@ def _merge_bullets(base: Unit | None, ours: Unit, theirs: Unit) -> str | None:
         gist = ", ".join([*said, *more])
     else:
         return None
-    return bullet_line(
-        others.name if was and mine.name == was.name else mine.name, gist, mine.link, mine.marker
-    )
+    return bullet_line(others.name if was and mine.name == was.name else mine.name, gist, mine.link, mine.marker)
 
 
 def _marked(ours: Unit | None, theirs: Unit | None, ending: str, size: int) -> Unit:
@@ -129,9 +138,7 @@ def _marked(ours: Unit | None, theirs: Unit | None, ending: str, size: int) -> U
     return unit._replace(content=ending.join(lines), trailer=unit.trailer or ending)
 
 
-def _joined(
-    order: list[Key], units: Mapping[Key, Unit], neighbours: set[tuple[Key, Key]], ending: str
-) -> str:
+def _joined(order: list[Key], units: Mapping[Key, Unit], neighbours: set[tuple[Key, Key]], ending: str) -> str:
     pieces, tail = [], ""
     for above, key in zip([None, *order], order, strict=False):
         unit = units[key]
@@ -145,11 +152,7 @@ def _joined(
 
 def _shape(units: Mapping[Key, Unit]) -> Counter[tuple[str, str]]:
     """Each entry and task, with the task or section that it is under."""
-    placed = (
-        unit
-        for unit in units.values()
-        if unit.zone in (STAGING, BELOW) and unit.content.lstrip()[:1] in "#-*+"
-    )
+    placed = (unit for unit in units.values() if unit.zone in (STAGING, BELOW) and unit.content.lstrip()[:1] in "#-*+")
     return Counter(
         (unit.content, units[unit.parent].content if unit.parent and unit.is_item else "") for unit in placed
     )

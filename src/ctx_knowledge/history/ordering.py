@@ -9,9 +9,7 @@ from ctx_knowledge.history.units import Key, Unit
 Siblings = Sequence[Key]
 
 
-def in_order(
-    versions: Sequence[Mapping[Key, Unit]], merged: Mapping[Key, Unit], newest_first: bool
-) -> list[Key]:
+def in_order(versions: Sequence[Mapping[Key, Unit]], merged: Mapping[Key, Unit], newest_first: bool) -> list[Key]:
     """`versions` are the base, ours and theirs."""
     families: list[dict[Key | None, list[Key]]] = [defaultdict(list) for _ in versions]
     for family, units in zip(families, versions, strict=True):
@@ -55,10 +53,7 @@ def _interleaved(
     order: list[Key] = []
     for anchor in [*(key for key in (ours if we_reordered else theirs) if key in common), None]:
         order += [
-            key
-            for _, key in heapq.merge(
-                *map(dated, gaps[anchor]), key=lambda pair: pair[0], reverse=newest_first
-            )
+            key for _, key in heapq.merge(*map(dated, gaps[anchor]), key=lambda pair: pair[0], reverse=newest_first)
         ]
         order += [anchor] if anchor else []
     return sorted(order, key=lambda key: merged[key].zone)

@@ -30,16 +30,12 @@ def trees_at(project: Project, commit: str | None, roots: list[Root] | None = No
         themes = [
             theme
             for name, theme in by_name.items()
-            if name.startswith(folder)
-            and name.endswith(".md")
-            and f"{os.sep}." not in name[len(folder) - 1 :]
+            if name.startswith(folder) and name.endswith(".md") and f"{os.sep}." not in name[len(folder) - 1 :]
         ]
         paths = [page for page in (path, *themes) if page in blobs]
         then = root._replace(path=path, folder=path.parent / _folder_name(root, path, themes))
         texts = read_blobs(top, ((page, blobs[page]) for page in paths))
-        trees.append(
-            Tree(then, {page: parse_in(then, page, text) for page, text in zip(paths, texts, strict=True)})
-        )
+        trees.append(Tree(then, {page: parse_in(then, page, text) for page, text in zip(paths, texts, strict=True)}))
     return trees
 
 

@@ -18,7 +18,7 @@ from ctx_knowledge.knowledge.removal import record_path, removals_in
 from ctx_knowledge.knowledge.roots import Root, root_of
 from ctx_knowledge.knowledge.select import Selector
 from ctx_knowledge.knowledge.templates import template_for
-from ctx_knowledge.knowledge.tree import load_tree, parse_in
+from ctx_knowledge.knowledge.tree import Tree, load_tree, parse_in
 from ctx_knowledge.markdown.splice import Edit, splice
 from ctx_knowledge.project.errors import CtxError
 from ctx_knowledge.project.files import read_if_present
@@ -41,15 +41,13 @@ def past_entries(project: Project, ref: str, queries: Sequence[str]) -> list[Ent
     for query in queries:
         if not selector.matches(query):
             seen = _last_seen(project, top, query)
-            remedy = (
-                f"it is in an earlier commit, so add --from {seen}" if seen else "name a commit with --from"
-            )
+            remedy = f"it is in an earlier commit, so add --from {seen}" if seen else "name a commit with --from"
             raise CtxError(f'no entry is called "{query}" at {ref}', remedy)
     return list(dict.fromkeys(map(selector.one, queries)))
 
 
 def restore(project: Project, entries: Sequence[Entry]) -> list[Entry]:
-    """Put entries back, each on the page that it was on if that is still there, and otherwise in staging."""
+    """Put entries back, each on the page that it was on if a bullet still leads there, and otherwise in staging."""
     restored: list[Entry] = []
     for kind in dict.fromkeys(entry.kind for entry in entries):
         restored += _restore_to(project, root_of(project, kind), [e for e in entries if e.kind is kind])
@@ -60,20 +58,11 @@ def _restore_to(project: Project, root: Root, entries: list[Entry]) -> list[Entr
     def under_lock(writer: Writer) -> list[Entry]:
         tree = load_tree(root)
         present = {name: entry for entry in tree.entries for name in (entry.id, entry.key)}
-        # The pages that a bullet leads to, or will once a lost page above them is back.
-        linked = {link.path for link in tree.links if link.path.is_relative_to(root.folder)}
-        linked |= {
-            e.path
-            for e in entries
-            if any(e.path.is_relative_to(p.with_suffix("")) for p in linked - tree.pages.keys())
-        }
-        linked -= {path for path in linked if tree.escapes & {path, *path.parents}}
+        linked = _linked_pages(tree, entries)
         by_page: dict[Path, list[Entry]] = defaultdict(list)
         for entry in entries:
             if twin := present.get(entry.id) or present.get(entry.key):
-                raise CtxError(
-                    f'"{entry.title}" is not lost', "`ctx diff` shows its edits", twin.path, twin.line
-                )
+                raise CtxError(f'"{entry.title}" is not lost', "`ctx diff` shows its edits", twin.path, twin.line)
             by_page[entry.path if entry.path in linked else root.path].append(entry)
         restored = []
         for path, arriving in by_page.items():
@@ -83,9 +72,7 @@ def _restore_to(project: Project, root: Root, entries: list[Entry]) -> list[Entr
             saved = tree.text_of(path)
             page = tree.pages[path] if saved else parse_in(root, path, start)
             refuse_any(conflict_markers(page.outline, path) + unclosed_block(page.outline, path))
-            after = parse_in(
-                root, path, splice(page.text, _back_in_place(page, old, arriving, root.settings.newest))
-            )
+            after = parse_in(root, path, splice(page.text, _back_in_place(page, old, arriving, root.settings.newest)))
             restored += check_arrived(page, after, arriving)
             writer.write(path, saved, after.text)
         for entry in entries:
@@ -97,11 +84,17 @@ def _restore_to(project: Project, root: Root, entries: list[Entry]) -> list[Entr
     return exclusively(root.path, under_lock)
 
 
+def _linked_pages(tree: Tree, entries: list[Entry]) -> set[Path]:
+    """The pages that a bullet leads to, or will once a lost page above them is back."""
+    linked = {link.path for link in tree.links if link.path.is_relative_to(tree.root.folder)}
+    under_lost = [tree.folder_of(path) for path in linked - tree.pages.keys()]
+    linked |= {entry.path for entry in entries if any(map(entry.path.is_relative_to, under_lost))}
+    return {path for path in linked if not tree.escapes & {path, *path.parents}}
+
+
 def _back_in_place(page: Page, old: Page, arriving: list[Entry], newest: str) -> list[Edit]:
     """On its old page each goes above the entry that it stood above. Elsewhere it goes by its date."""
-    texts = {
-        entry: entry.text + (entry.tail if entry.tail.strip() not in page.text else "") for entry in arriving
-    }
+    texts = {entry: entry.text + (entry.tail if entry.tail.strip() not in page.text else "") for entry in arriving}
     if any(entry.path != page.path or entry.outline.text != old.text for entry in arriving):
         return returning(page, arriving, list(texts.values()), newest)
     starts = {entry.key: entry.start for entry in page.staging}
@@ -122,9 +115,5 @@ def _last_seen(project: Project, top: Path, query: str) -> str | None:
     """The latest of the recent commits to these files that has the entry."""
     roots = [root_of(project, kind) for kind in KINDS]
     places = [str(path) for root in roots for path in (root.path, root.folder) if path.is_relative_to(top)]
-    commits = (
-        run_git(top, "rev-list", f"--max-count={_COMMITS_SEARCHED}", "HEAD", "--", *places)[1]
-        .decode()
-        .split()
-    )
+    commits = run_git(top, "rev-list", f"--max-count={_COMMITS_SEARCHED}", "HEAD", "--", *places)[1].decode().split()
     return next((c[:12] for c in commits if Selector(entries_in(trees_at(project, c))).matches(query)), None)

@@ -145,10 +145,6 @@ def _checklist_units(checklist: Checklist, repeated: set[str], derived: set[str]
 def _stretches(checklist: Checklist) -> Iterator[tuple[int, int]]:
     """Each heading with its own text, each item without its subtasks, and each stretch of text after an item."""
     after_items = (_TEXT_AHEAD.search(checklist.text, item.own_end) for item in checklist.items)
-    starts = {
-        0,
-        *(item.start for item in checklist.items),
-        *(heading.start for heading in checklist.outline.headings),
-    }
+    starts = {0, *(item.start for item in checklist.items), *(heading.start for heading in checklist.outline.headings)}
     ordered = sorted(starts | {found.end() for found in after_items if found})
     return zip(ordered, [*ordered[1:], len(checklist.text)], strict=True)

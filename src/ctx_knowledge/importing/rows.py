@@ -27,9 +27,7 @@ def table_rows(outline: Outline, path: Path) -> Iterator[Record]:
             dates = {cell: date_in(cell) for _, cell in pairs if len(cell) <= 20 and date_in(cell)}
             by_name = {name.lower(): cell for name, cell in pairs}
             title = next((by_name[name] for name in _TITLE_COLUMNS if name in by_name), None)
-            title = headline(
-                title or max((cell for cell in cells if cell not in dates), key=len, default="")
-            )[1]
+            title = headline(title or max((cell for cell in cells if cell not in dates), key=len, default=""))[1]
             if number_in(f"{cells[0]}:") and cells[0] not in dates and " " not in cells[0]:
                 title = f"{cells[0]}: {title}"
             body = (line_ending(outline.text) * 2).join(f"**{name}**: {cell}" for name, cell in pairs)

@@ -32,9 +32,7 @@ class Sections:
         if top and counts[top + 1] and all(re.fullmatch(_ONLY_A_DATE, text) for text in highest):
             return top + 1
         # A bare number may count chapters or steps, so it says nothing.
-        keyed = Counter(
-            h.level for h in self._headings if is_keyed(h.text) and not number_in(h.text)[:1].isdigit()
-        )
+        keyed = Counter(h.level for h in self._headings if is_keyed(h.text) and not number_in(h.text)[:1].isdigit())
         level, most = min(keyed.items(), key=lambda item: (-item[1], item[0]), default=(top, 0))
         return level if most > 1 else top
 
@@ -50,23 +48,19 @@ class Sections:
         front = text[outline.start : outline.body_start].strip()
         named = re.search(r"(?im)^title:[ \t\"']*(.*[^\s\"'])", front)
         title = first.text if first else named[1] if named else re.sub(r"[-_]", " ", self._path.stem)
-        if (
-            number := re.match(r"(?i)(?:adr[-_]?)?(\d{1,5})[-_ .](?!\d\d-\d\d)", self._path.name)
-        ) and not is_keyed(title):
+        if (number := re.match(r"(?i)(?:adr[-_]?)?(\d{1,5})[-_ .](?!\d\d-\d\d)", self._path.name)) and not is_keyed(
+            title
+        ):
             title = f"ADR-{number[1]}: {title.removeprefix(number[1]).strip()}"
         opening = next((heading.start for heading in self._headings if heading.level > 1), len(text))
         stated = re.search(_DATE_LINE, text[:opening].replace("\r", ""))
         stamp, _ = read_heading(title)
         date = "" if stamp else date_in(stated[1] if stated else self._path.name)
         ranges = (
-            [(outline.body_start, first.start), (first.end, len(text))]
-            if first
-            else [(outline.body_start, len(text))]
+            [(outline.body_start, first.start), (first.end, len(text))] if first else [(outline.body_start, len(text))]
         )
         pieces = [fenced(front, "yaml") if front else "", *(self._body(*span) for span in ranges)]
-        return Record(
-            date, title, (line_ending(text) * 2).join(filter(None, pieces)), self._path, 0, len(text)
-        )
+        return Record(date, title, (line_ending(text) * 2).join(filter(None, pieces)), self._path, 0, len(text))
 
     def records(self, level: int) -> Iterator[Record]:
         cuts = [heading for heading in self._headings if heading.level <= level]
@@ -75,12 +69,8 @@ class Sections:
         parts |= {name for name, count in names.items() if count > 1 and parts}
         own = [heading for heading in cuts if heading.level == level]
         # With no titles of their own, the records are told apart by the part that each opens with.
-        untitled = 2 * sum(_name(heading) not in parts for heading in own) < max(
-            (names[n] for n in parts), default=0
-        )
-        opener = (
-            next((_name(heading) for heading in own if _name(heading) in parts), None) if untitled else None
-        )
+        untitled = 2 * sum(_name(heading) not in parts for heading in own) < max((names[n] for n in parts), default=0)
+        opener = next((_name(heading) for heading in own if _name(heading) in parts), None) if untitled else None
         if untitled or any(is_keyed(heading.text) for heading in own):
             cuts = [h for h in cuts if h.level < level or _name(h) not in parts or _name(h) == opener]
         ends = [*(heading.start for heading in cuts[1:]), len(self._outline.text)]
@@ -94,9 +84,7 @@ class Sections:
                 yield Record(stamp, title, self._body(heading.start, end), self._path, heading.start, end)
             else:
                 stamp = "" if date_in(heading.text) else date
-                yield Record(
-                    stamp, heading.text, self._body(heading.end, end), self._path, heading.start, end
-                )
+                yield Record(stamp, heading.text, self._body(heading.end, end), self._path, heading.start, end)
 
     def _body(self, start: int, end: int) -> str:
         """The text as it is, except that headings which would end an entry go down to `###`."""
@@ -104,9 +92,7 @@ class Sections:
         inner = self._headings[bisect_left(self._headings, (start,)) : bisect_left(self._headings, (end,))]
         drop = 3 - min((heading.level for heading in inner), default=3)
         edits = [
-            Edit(
-                h.start - start, h.end - start, f"{'#' * min(6, h.level + drop)} {h.text}{line_ending(text)}"
-            )
+            Edit(h.start - start, h.end - start, f"{'#' * min(6, h.level + drop)} {h.text}{line_ending(text)}")
             for h in (inner if drop > 0 else ())
         ]
         text = splice(text, edits)

@@ -55,9 +55,7 @@ def _free_timestamp(root: Root, page: Page, title: str) -> str:
     while True:
         timestamp = moment.strftime(TIMESTAMP)
         pages = [page, *(parse_in(root, path, text) for path, text in texts.items() if timestamp in text)]
-        if identity(timestamp, title) not in {
-            e.key for other in pages for e in other.read_entries(timestamp)
-        }:
+        if identity(timestamp, title) not in {e.key for other in pages for e in other.read_entries(timestamp)}:
             return timestamp
         moment += timedelta(seconds=1)
 
@@ -75,18 +73,14 @@ def _add_convention(writer: Writer, root: Root, draft: Draft) -> Added:
         entry, page = found[0], tree.pages[found[0].path]
         text = draft.text if draft.section else draft.rest
         if not text:
-            raise CtxError(
-                f'"{title}" is already a section', "add to it with --section", page.path, entry.line
-            )
+            raise CtxError(f'"{title}" is already a section', "add to it with --section", page.path, entry.line)
         return _write(writer, root, page, page.text, _first_bullet(page, entry, text, draft), entry)
 
     if title.lower() in ("themes", "recent"):
         raise CtxError(f'"{title}" is the name of a part of the page', "call the section something else")
     saved = tree.text_of(root.path)
     page = tree.page if saved else parse_in(root, root.path, template_for(root.kind.file_name))
-    body, fields = (
-        (bullet(draft.text, draft.fields, "-").rstrip(), ()) if draft.section else (draft.rest, draft.fields)
-    )
+    body, fields = (bullet(draft.text, draft.fields, "-").rstrip(), ()) if draft.section else (draft.rest, draft.fields)
     # A section that was retitled keeps the id that this title would give.
     if hashed_id("C", key) in {entry.written_id for entry in tree.entries}:
         fields = (("Id", hashed_id("C", f"{key}\n{datetime.now()}")), *fields)
@@ -109,9 +103,7 @@ def _first_bullet(page: Page, entry: Entry, text: str, draft: Draft) -> Edit:
     return Edit(offset, offset, blank_line(before, page.ending) + item + stop + after)
 
 
-def _write(
-    writer: Writer, root: Root, page: Page, saved: str | None, edit: Edit, grown: Entry | None
-) -> Added:
+def _write(writer: Writer, root: Root, page: Page, saved: str | None, edit: Edit, grown: Entry | None) -> Added:
     refuse_any(conflict_markers(page.outline, page.path))
     if page.outline.unclosed and page.outline.unclosed.start < edit.start:
         refuse_any(unclosed_block(page.outline, page.path))
@@ -128,9 +120,7 @@ def _read_back(root: Root, page: Page, text: str, edit: Edit, grown: Entry | Non
     reach = last.heading.end if last and last.heading else len(page.text)
     reread = parse_in(root, page.path, text[: reach + len(edit.text)])
     shifted = {
-        span.start + len(edit.text) * (span.start >= edit.start)
-        for span in page.spans[1:]
-        if span.start < reach
+        span.start + len(edit.text) * (span.start >= edit.start) for span in page.spans[1:] if span.start < reach
     }
     starts = {span.start for span in reread.spans[1:]}
     new = {grown.start} if grown else starts - shifted

@@ -59,9 +59,7 @@ def check_parts(parts: Mapping[str, str], settings: Settings) -> None:
     placeholders = {one_line(phrase).casefold() for phrase in (*_PLACEHOLDERS, *settings.placeholders)}
     for name, value in parts.items():
         if one_line(value).casefold() in placeholders:
-            raise CtxError(
-                f'--{name} is the placeholder "{value.strip()}"', "write what a later reader needs"
-            )
+            raise CtxError(f'--{name} is the placeholder "{value.strip()}"', "write what a later reader needs")
 
 
 def dated_entry(kind: Kind, draft: Draft, timestamp: str) -> str:

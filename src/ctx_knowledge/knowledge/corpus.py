@@ -63,9 +63,7 @@ def find_texts(project: Project, queries: Iterable[str], kind: str | None = None
         else:
             entry = selector.one(query)
             slug = next(tree.slug_of(entry.path) for tree in trees if entry.path in tree.pages)
-            found.append(
-                entry.as_json() | {"theme": slug or None, "superseded": entry.superseded, "text": entry.text}
-            )
+            found.append(entry.as_json() | {"theme": slug or None, "superseded": entry.superseded, "text": entry.text})
     return found
 
 

@@ -11,16 +11,7 @@ from ctx_knowledge.knowledge.tree import Tree
 
 # What the parts of one record are called, in logs that put them at the level of entries.
 PART_NAMES = frozenset(
-    (
-        "alternatives",
-        "application",
-        "consequence",
-        "consequences",
-        "context",
-        "decision",
-        "rationale",
-        "status",
-    )
+    ("alternatives", "application", "consequence", "consequences", "context", "decision", "rationale", "status")
 )
 IMPORT_REMEDY = "rename the file and bring its entries in with `ctx import`"
 _TOGETHER = "or fold them together with `ctx digest --all`"
@@ -49,9 +40,7 @@ def runs_in(page: Page, keyed_tree: bool) -> list[Run]:
         elif above:
             message = f'has no date or number, so it may be the rest of "{above.title}"'
             runs[-1].entries.append(entry)
-            runs[-1].doubts.append(
-                at_entry("doubtful-cut", entry, message, f"date it, make it `###`, {_TOGETHER}")
-            )
+            runs[-1].doubts.append(at_entry("doubtful-cut", entry, message, f"date it, make it `###`, {_TOGETHER}"))
         else:
             message = "has no date or number, so it may be a template or a table of contents"
             remedy = "date it, make it `###`, or fold it too with `ctx digest --all`"
@@ -68,9 +57,7 @@ def _doubts_within(entry: Entry) -> Iterator[Finding]:
         remedy = f"fence it if it is code, make it `###`, {_TOGETHER}"
         yield Finding("doubtful-cut", entry.path, outline.line_of(aside.start), message, remedy)
     if outline.text.find("#", entry.heading.end, entry.end) >= 0:
-        inner = [
-            heading for heading in outline.headings_in(entry.heading.end, entry.end) if heading.level == 3
-        ]
+        inner = [heading for heading in outline.headings_in(entry.heading.end, entry.end) if heading.level == 3]
         keyed = sum(bool(stamp) or is_keyed(title) for stamp, title in (read_heading(h.text) for h in inner))
         if keyed > 1:
             message = f"holds {keyed} dated or numbered `###` sections, which look like entries"

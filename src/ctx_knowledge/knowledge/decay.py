@@ -21,11 +21,7 @@ class Drift(NamedTuple):
     new_path: str = ""
 
     def __str__(self) -> str:
-        said = {
-            "gone": "is gone",
-            "renamed": f"is now {self.new_path}",
-            "changed": "has changed since it was checked",
-        }
+        said = {"gone": "is gone", "renamed": f"is now {self.new_path}", "changed": "has changed since it was checked"}
         return f"{self.path} {said[self.fate]}"
 
 
@@ -52,9 +48,7 @@ class Surfaces:
 
     def drift(self, surfaces: Iterable[str], checked: Iterable[str] = ()) -> Iterator[Drift]:
         """`checked` holds the values of an entry's `Checked` fields."""
-        hashes = {
-            normal_path(p): h for value in checked for p, h in re.findall(r"`([^`]+)`@([0-9a-f]{4,})", value)
-        }
+        hashes = {normal_path(p): h for value in checked for p, h in re.findall(r"`([^`]+)`@([0-9a-f]{4,})", value)}
         for surface in surfaces:
             if (now := self.now_at(surface)) != surface:
                 yield Drift(surface, "renamed" if now else "gone", now or "")
@@ -71,9 +65,7 @@ class Surfaces:
 
     def _exists(self, surface: str) -> bool:
         return (
-            bool(self.files_in(surface))
-            if is_glob(surface)
-            else len(surface) < 250 and (self._top / surface).exists()
+            bool(self.files_in(surface)) if is_glob(surface) else len(surface) < 250 and (self._top / surface).exists()
         )
 
     def _fingerprint(self, surface: str) -> str:
@@ -88,6 +80,4 @@ class Surfaces:
         status, output, _ = run_git(self._top, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
         if not status:
             return sorted(set(split_paths(output)))
-        return sorted(
-            path.relative_to(self._top).as_posix() for path in self._top.rglob("*") if path.is_file()
-        )
+        return sorted(path.relative_to(self._top).as_posix() for path in self._top.rglob("*") if path.is_file())

@@ -55,9 +55,7 @@ def extend_fields(entry: Entry, fields: Mapping[str, str]) -> str:
     for name, value in fields.items():
         old = [field.value for field in entry.fields if field.name == name]
         new = [item for item in split_values(value) if item not in entry.values(name)]
-        extended[name] = ", ".join(
-            [*old, *(f"`{item}`" if name == "Surface" else escape(item) for item in new)]
-        )
+        extended[name] = ", ".join([*old, *(f"`{item}`" if name == "Surface" else escape(item) for item in new)])
     return set_fields(entry, extended)
 
 

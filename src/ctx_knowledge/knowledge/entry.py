@@ -12,19 +12,7 @@ from ctx_knowledge.markdown.splice import content_end, last_line_start
 from ctx_knowledge.project.errors import place
 
 FIELD_NAMES = frozenset(
-    (
-        "Id",
-        "From",
-        "Surface",
-        "Tags",
-        "Stale",
-        "Checked",
-        "Replaces",
-        "Imported",
-        "Session",
-        "Branch",
-        "Commit",
-    )
+    ("Id", "From", "Surface", "Tags", "Stale", "Checked", "Replaces", "Imported", "Session", "Branch", "Commit")
 )
 ID_PATTERN = r"(?i)\b[LDC]-[a-z0-9]+"
 _SUPERSEDED = (

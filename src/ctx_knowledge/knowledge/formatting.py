@@ -36,9 +36,7 @@ def format_pages(root: Root, only: set[Path] | None, *, check: bool) -> Formatte
             refuse_any(conflict_markers(page.outline, page.path) + unclosed_block(page.outline, page.path))
             text = splice(page.text, _edits(page, done.notes))
             if _facts(parse_in(root, page.path, text)) != _facts(page):
-                done.notes.append(
-                    f"{place(page.path)}: left alone, because its entries would read differently"
-                )
+                done.notes.append(f"{place(page.path)}: left alone, because its entries would read differently")
             elif text != page.text:
                 done.changed.append(page.path)
                 if writer:
@@ -83,13 +81,9 @@ def _reading(text: str, page: Page, references: dict[str, Any]) -> object:
     """What people see rendered, and what agents see in the source: code, escapes, definitions and fields."""
     tokens = _PARSER.parse(text, {"references": dict(references)})
     code = [token.content for token in tokens if token.type in ("fence", "code_block", "html_block")]
-    code += [
-        child.content for token in tokens for child in token.children or () if child.type == "code_inline"
-    ]
+    code += [child.content for token in tokens for child in token.children or () if child.type == "code_inline"]
     html = re.sub(
-        r" ?(</?(?:p|li|ul|ol)>) ?",
-        r"\1",
-        " ".join(_PARSER.renderer.render(tokens, _PARSER.options, {}).split()),
+        r" ?(</?(?:p|li|ul|ol)>) ?", r"\1", " ".join(_PARSER.renderer.render(tokens, _PARSER.options, {}).split())
     )
     entries = [_entry_facts(entry) for entry in parse_page(text, page.kind, is_theme=True).entries]
     return html, [block.strip("\n") for block in code], text.count("\\"), definitions(text).keys(), entries
@@ -99,9 +93,7 @@ def _one_line_bullets(page: Page) -> Iterator[Edit]:
     for bullet in page.bullets:
         first, *rest = with_ending(page.text[bullet.start : bullet.text_end], "\n").rstrip().split("\n")
         if rest:
-            yield Edit(
-                bullet.start, bullet.text_end, " ".join([first.rstrip(), *map(str.strip, rest)]) + page.ending
-            )
+            yield Edit(bullet.start, bullet.text_end, " ".join([first.rstrip(), *map(str.strip, rest)]) + page.ending)
 
 
 def _facts(page: Page) -> object:

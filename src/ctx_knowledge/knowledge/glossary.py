@@ -18,9 +18,7 @@ _TERM = re.compile(
 def unknown_tags(project: Project, tags: Iterable[str]) -> dict[str, str]:
     """Each tag that the glossary lacks, with what to do about it."""
     outline = Outline(read_if_present(project.file("GLOSSARY.md")) or "")
-    lines = (
-        line.strip() for start, _, line in outline.lines(outline.body_start) if not outline.block_at(start)
-    )
+    lines = (line.strip() for start, _, line in outline.lines(outline.body_start) if not outline.block_at(start))
     terms = {_plain(found[found.lastindex or 0]) for line in lines if (found := _TERM.match(line))} - {""}
     unknown = {}
     for tag in (tag for tag in set(tags) if terms and _plain(tag) not in terms):

@@ -33,13 +33,7 @@ def warnings(tree: Tree) -> list[Finding]:
     for page in tree.pages.values():
         if page is not tree.page:
             found += too_big(tree.root, 0, size_of(page.text), page)
-        for check in (
-            _long_gists,
-            _entries,
-            _broken_links,
-            unread_text,
-            _accidental_headings,
-        ):
+        for check in (_long_gists, _entries, _broken_links, unread_text, _accidental_headings):
             found += check(page)
     return [*found, *_duplicate_numbers(tree)]
 
@@ -49,9 +43,7 @@ def too_big(root: Root, staged: int, size: int, page: Page) -> list[Finding]:
     found = []
     remedy = f"run `ctx digest {place(page.path)}`"
     if 0 < (most := getattr(root.settings, root.kind.threshold_key)) < staged:
-        found.append(
-            Finding("foldable", page.path, 1, f"{counted(staged, 'entry')} staged, over {most}", remedy)
-        )
+        found.append(Finding("foldable", page.path, 1, f"{counted(staged, 'entry')} staged, over {most}", remedy))
     if 0 < (ceiling := root.settings.theme_page_byte_ceiling) < size:
         found.append(Finding("heavy-page", page.path, 1, f"{size:,} bytes, over {ceiling:,}", remedy))
     return found
@@ -112,9 +104,7 @@ def _hidden_entries(page: Page) -> Iterator[Finding]:
     for block in page.outline.blocks:
         if not block.is_fence and "## " in (text := page.text[block.start : block.end]):
             for found in re.finditer(_STAMPED_HEADING, text):
-                message = (
-                    f'"{read_heading(found[1])[1]}" is inside a comment or HTML block, so it is no entry'
-                )
+                message = f'"{read_heading(found[1])[1]}" is inside a comment or HTML block, so it is no entry'
                 yield at_offset("hidden-entry", page, block.start + found.start(1), message, "move it out")
 
 
@@ -122,9 +112,7 @@ def _accidental_headings(page: Page) -> Iterator[Finding]:
     for heading in page.outline.underlined_headings():
         if heading.level == 2:
             message = f'"{heading.text[:60]}" renders as a heading, because dashes follow it directly'
-            yield at_offset(
-                "accidental-heading", page, heading.start, message, "put a blank line above the dashes"
-            )
+            yield at_offset("accidental-heading", page, heading.start, message, "put a blank line above the dashes")
 
 
 def _no_entries(page: Page) -> Iterator[Finding]:

@@ -81,9 +81,7 @@ def is_keyed(title: str) -> bool:
     """Whether a heading carries a date or a number, which marks it as a real entry's."""
     if not re.search(r"\d", title):
         return False
-    return any(re.search(pattern, title) for pattern in (*_DATES, _DAY_OR_MONTH_FIRST)) or bool(
-        number_in(title)
-    )
+    return any(re.search(pattern, title) for pattern in (*_DATES, _DAY_OR_MONTH_FIRST)) or bool(number_in(title))
 
 
 def _iso(year: int, month: int, day: int) -> str:

@@ -76,14 +76,10 @@ def _links(tree: Tree) -> Iterator[Finding]:
     folder = place(tree.root.folder)
     for link in tree.links:
         if not link.path.is_relative_to(tree.root.folder) or tree.escapes & {link.path, *link.path.parents}:
-            yield _at_link(
-                "link-escapes", link, f"leads out of {folder}/", "keep the file itself in that folder"
-            )
+            yield _at_link("link-escapes", link, f"leads out of {folder}/", "keep the file itself in that folder")
         elif link.path not in tree.pages:
             remedy = "restore the file from git, or mend the link"
-            yield _at_link(
-                "missing-theme-file", link, f"links to {link.bullet.link}, which is not there", remedy
-            )
+            yield _at_link("missing-theme-file", link, f"links to {link.bullet.link}, which is not there", remedy)
         elif (first := tree.themes[link.path]) is not link:
             message = f"links to {link.bullet.link}, as does {place(first.parent.path, first.line)}"
             yield _at_link("theme-linked-twice", link, message, "keep one bullet")
@@ -107,10 +103,7 @@ def _duplicates(tree: Tree) -> Iterator[Finding]:
             else:
                 message = f"is also at {copies[0].place}, with other text"
                 yield at_entry(
-                    "duplicate-entry",
-                    copy,
-                    message,
-                    _IMPORT_PARTS if copy.title.lower() in PART_NAMES else _REPAIR,
+                    "duplicate-entry", copy, message, _IMPORT_PARTS if copy.title.lower() in PART_NAMES else _REPAIR
                 )
 
 
@@ -128,9 +121,5 @@ def _ignored_by_git(tree: Tree) -> Iterator[Finding]:
     left_out = ignored(tree.root.path.parent, tree.pages) if len(tree.pages) > 1 else set()
     if tree.root.path not in left_out:
         for path in sorted(left_out):
-            message = (
-                f"git ignores this file but not {tree.root.path.name}, so a commit would drop its entries"
-            )
-            yield Finding(
-                "ignored-by-git", path, 1, message, "`git check-ignore -v` shows the rule to change"
-            )
+            message = f"git ignores this file but not {tree.root.path.name}, so a commit would drop its entries"
+            yield Finding("ignored-by-git", path, 1, message, "`git check-ignore -v` shows the rule to change")

@@ -68,17 +68,13 @@ class Page:
                     tail_end = spans[number].end
                 timestamp, title = read_heading(heading.text)
                 key, below = identity(timestamp, title), start > themes_start and heading.level == 2
-                yield Entry(
-                    self.kind, self.path, self.outline, heading, end, tail_end, timestamp, title, key, below
-                )
+                yield Entry(self.kind, self.path, self.outline, heading, end, tail_end, timestamp, title, key, below)
 
     @property
     def staged_count(self) -> int:
         end = self.staging_end
         return (
-            len(self.staging)
-            if self.recent
-            else sum(span.role == "entry" and span.start < end for span in self.spans)
+            len(self.staging) if self.recent else sum(span.role == "entry" and span.start < end for span in self.spans)
         )
 
     @property
@@ -123,18 +119,13 @@ def _spans(outline: Outline, kind: Kind, is_theme: bool) -> list[Span]:
             small_entries = role == "recent"
         openings.append((role, heading.start, heading))
     ends = [start for _, start, _ in openings[1:]] + [len(outline.text)]
-    return [
-        Span(role, start, end, heading) for (role, start, heading), end in zip(openings, ends, strict=True)
-    ]
+    return [Span(role, start, end, heading) for (role, start, heading), end in zip(openings, ends, strict=True)]
 
 
 def other_text(page: Page, *, title: bool = True, tails: bool = True) -> str:
     """The lines that belong to no entry and no theme's bullet, with or without the `#` title and sections."""
     cuts = [Edit(entry.start, entry.end if tails else entry.tail_end, "") for entry in page.entries]
     cuts += [Edit(bullet.start, bullet.text_end, "") for bullet in page.bullets if bullet.link]
-    headings = [
-        page.themes and page.themes.heading,
-        None if title or not page.title else page.outline.headings[0],
-    ]
+    headings = [page.themes and page.themes.heading, None if title or not page.title else page.outline.headings[0]]
     cuts += [Edit(heading.start, heading.end, "") for heading in headings if heading]
     return "\n".join(line for line in split_lines(splice(page.text, cuts)) if line.strip("\ufeff \t"))

@@ -45,11 +45,7 @@ def _places_by_date(page: Page, entries: Sequence[Entry], newest: str) -> list[t
     """The offset for each entry, paired with its index, so that staging stays in date order."""
     end = page.themes.start if page.themes else len(page.text)
     for entry in entries:
-        if (
-            entry.heading.level == 3
-            and not page.recent
-            and not (page.entries and page.entries[0].heading.level == 3)
-        ):
+        if entry.heading.level == 3 and not page.recent and not (page.entries and page.entries[0].heading.level == 3):
             message = f'"{entry.title}" is a `###` entry, and this root has no "## Recent" to hold it'
             raise CtxError(message, 'add that heading below "## Themes"', page.path)
     if page.kind is CONVENTION:

@@ -62,9 +62,7 @@ def remove(project: Project, entry: Entry, reason: str) -> Removal:
             writer.write(path, read_if_present(path), f"{id} was removed on {today}: {escape(reason)}\n")
         for page in tree.pages.values():
             if spans := [(copy.start, copy.end) for copy in page.entries if copy.id == entry.id]:
-                refuse_any(
-                    conflict_markers(page.outline, page.path) + unclosed_block(page.outline, page.path)
-                )
+                refuse_any(conflict_markers(page.outline, page.path) + unclosed_block(page.outline, page.path))
                 writer.write(page.path, page.text, splice(page.text, removals(page, spans)))
         for path in set_aside_folder(project).glob(f"{entry.id}-*.md"):
             writer.write(path, read_text(path), None)
@@ -79,7 +77,5 @@ def themes_quoting(project: Project, removed: Entry) -> list[str]:
     tree = load_tree(root_of(project, removed.kind))
     rest = "".join(entry.text for entry in tree.entries).casefold()
     own = {word for word in re.findall(r"\w{4,}", removed.title.casefold()) if word not in rest}
-    quoting = (
-        t for t in tree.themes.values() if own & {*re.findall(r"\w+", f"{t.name} {t.gist}".casefold())}
-    )
+    quoting = (t for t in tree.themes.values() if own & {*re.findall(r"\w+", f"{t.name} {t.gist}".casefold())})
     return [f"the theme at {place(theme.parent.path, theme.line)}" for theme in quoting]

@@ -23,11 +23,7 @@ class Root(NamedTuple):
 def root_at(path: Path, kind: Kind, settings: Settings) -> Root:
     real = path.resolve()
     name = kind.plural
-    if (
-        kind_called(real.name) is not kind
-        and find_named(real.parent, kind.file_name)
-        and not path.is_symlink()
-    ):
+    if kind_called(real.name) is not kind and find_named(real.parent, kind.file_name) and not path.is_symlink():
         name = real.stem  # The usual folder belongs to the root beside this one.
     return Root(real, kind, find_named(real.parent, name) or real.parent / name, settings)
 
@@ -45,9 +41,7 @@ def roots_of(project: Project) -> list[Root]:
 def page_at(path: Path, kind: Kind | None = None, *, present: bool = True) -> tuple[Root, Path]:
     """The root that a file is or belongs to, and the file's path within that root's tree."""
     if present and not path.is_file():
-        raise CtxError(
-            "this is a folder" if path.is_dir() else "no such file", "name a root or theme file", path
-        )
+        raise CtxError("this is a folder" if path.is_dir() else "no such file", "name a root or theme file", path)
     path = Path(os.path.abspath(path))  # noqa: PTH100  (the name that was given decides the kind)
     project = project_above(path.parent)
     settings = project.settings if project else Settings()
@@ -55,9 +49,7 @@ def page_at(path: Path, kind: Kind | None = None, *, present: bool = True) -> tu
     # A theme comes first, since one may well be called `decisions.md`.
     candidates = roots_of(project) if project else []
     for folder in reversed(located.parents):
-        if (folder_kind := kind_called(folder.name)) and (
-            found := find_named(folder.parent, folder_kind.file_name)
-        ):
+        if (folder_kind := kind_called(folder.name)) and (found := find_named(folder.parent, folder_kind.file_name)):
             candidates.append(root_at(found, folder_kind, settings))
     for root in candidates:
         if root.path == path.resolve():

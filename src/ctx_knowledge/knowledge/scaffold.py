@@ -60,8 +60,7 @@ def _roots_elsewhere(project: Project) -> dict[str, Path]:
 def _with_roots(settings: str, roots: dict[str, Path], project: Project) -> str:
     path, ending = project.top / SETTINGS_NAME, line_ending(settings)
     places = {
-        name.lower().removesuffix(".md"): root.relative_to(project.top).as_posix()
-        for name, root in roots.items()
+        name.lower().removesuffix(".md"): root.relative_to(project.top).as_posix() for name, root in roots.items()
     }
     lines = [f"{name}: {root}" for name, root in places.items()]
     settings += end_of_line(settings, ending)

@@ -48,20 +48,14 @@ class Selector(Generic[Item]):
             listed = ", ".join(f'{item.id} "{item.title}" at {item.place}' for item in found[:3])
             more = f" and {len(found) - 3} more" if len(found) > 3 else ""
             twins = len({item.id for item in found}) == 1
-            raise CtxError(
-                f'"{query}" fits {listed}{more}', "run `ctx validate`" if twins else "give the whole id"
-            )
+            raise CtxError(f'"{query}" fits {listed}{more}', "run `ctx validate`" if twins else "give the whole id")
         return found[0]
 
     def _hint(self, query: str) -> str:
         if query.upper().startswith(("W-", "G-")):
             return "for a task or goal, use `ctx packet` or `ctx task`"
-        near = [
-            f'{item.id} "{item.title}"' for item in self._items if query.casefold() in item.title.casefold()
-        ]
-        return (
-            f"did you mean {' or '.join(near[:2])}?" if near else "`ctx search WORDS` and `ctx list` give ids"
-        )
+        near = [f'{item.id} "{item.title}"' for item in self._items if query.casefold() in item.title.casefold()]
+        return f"did you mean {' or '.join(near[:2])}?" if near else "`ctx search WORDS` and `ctx list` give ids"
 
     def _ids_starting(self, prefix: str) -> list[str]:
         ids = self._sorted_ids

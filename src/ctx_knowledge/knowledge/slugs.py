@@ -37,11 +37,7 @@ def slug_key(slug: str) -> str:
 def slug_fault(slug: str) -> str | None:
     if not slug:
         return "is empty"
-    if (
-        not _is_word(slug[0])
-        or slug.endswith(".")
-        or not all(_is_word(char) or char in "-_.+" for char in slug)
-    ):
+    if not _is_word(slug[0]) or slug.endswith(".") or not all(_is_word(char) or char in "-_.+" for char in slug):
         return "is not a plain file name"
     if slug.lower().endswith(".md"):
         return "ends in .md, which is added for you"

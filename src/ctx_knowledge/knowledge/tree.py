@@ -43,9 +43,7 @@ class Tree:
     `escapes` are the symlinks that lead out of that folder. They are never followed.
     """
 
-    def __init__(
-        self, root: Root, pages: Mapping[Path, Page], escapes: frozenset[Path] = frozenset()
-    ) -> None:
+    def __init__(self, root: Root, pages: Mapping[Path, Page], escapes: frozenset[Path] = frozenset()) -> None:
         self.root = root
         self.page = pages.get(root.path) or parse_page("", root.kind, root.path)
         self.pages = {root.path: self.page, **pages}
@@ -63,9 +61,7 @@ class Tree:
 
     @property
     def orphans(self) -> list[Page]:
-        return [
-            page for path, page in self.pages.items() if path not in self.themes and page is not self.page
-        ]
+        return [page for path, page in self.pages.items() if path not in self.themes and page is not self.page]
 
     def page_at(self, path: Path) -> Page:
         if path not in self.pages:

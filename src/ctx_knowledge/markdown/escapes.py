@@ -8,9 +8,7 @@ from ctx_knowledge.markdown.splice import Edit, splice
 _PUNCTUATION = r"[!-/:-@\[-`{-~]"
 _ESCAPE_OR_CODE = re.compile(rf"\\({_PUNCTUATION})|`++[^`]++`++")
 _NEEDS_ESCAPE = re.compile(rf"\\({_PUNCTUATION})|`++[^`]++`++|(`)")
-_BLOCK_OPENER = re.compile(
-    r"\A\d*+(?<=\d)(?=[.)](?: |\Z))|\A(?=[#>]|<[A-Za-z/!?]|~~~|[-+*](?: |\Z)|\[[^\]]*\]:)"
-)
+_BLOCK_OPENER = re.compile(r"\A\d*+(?<=\d)(?=[.)](?: |\Z))|\A(?=[#>]|<[A-Za-z/!?]|~~~|[-+*](?: |\Z)|\[[^\]]*\]:)")
 _OPENER_LINE = re.compile(r"\n {0,3}(?=```|~~~|<)")
 _MARKER_LINE = re.compile(r"\n(?=<{7}|>{7} )")
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from ctx_knowledge.markdown.escapes import unescape
 from ctx_knowledge.markdown.splice import Edit, content_end, last_line_start, splice
 
-_FIELD = re.compile(r"[-*+][ \t]+(?:\*\*)?([A-Za-z]+)(?:\*\*)?[ \t]*:(?:\*\*)?(.*)")
+_FIELD = re.compile(r"[-*+]\s+(?:\*\*)?([A-Za-z]+)(?:\*\*)?[ \t]*:(?:\*\*)?(.*)")
 _VALUE = re.compile(r"`([^`]++)`([^,`]*)|([^,\s][^,]*)")
 
 
@@ -58,11 +58,7 @@ def with_fields(text: str, names: Collection[str], values: Mapping[str, str | No
     for field, following in zip(fields, [*(field.start for field in fields[1:]), len(text)], strict=False):
         if value := wanted.pop(field.name, None):
             edits.append(
-                Edit(
-                    field.start,
-                    field.start + len(text[field.start : field.end].rstrip()),
-                    f"- {field.name}: {value}",
-                )
+                Edit(field.start, field.start + len(text[field.start : field.end].rstrip()), f"- {field.name}: {value}")
             )
         elif field.name in values:
             edits.append(Edit(field.start, following, ""))
@@ -74,7 +70,4 @@ def with_fields(text: str, names: Collection[str], values: Mapping[str, str | No
 
 def split_values(value: str) -> list[str]:
     """The items of a comma-separated value. One in backticks may hold commas."""
-    return [
-        code + rest.strip() if code else unescape(plain.strip())
-        for code, rest, plain in _VALUE.findall(value)
-    ]
+    return [code + rest.strip() if code else unescape(plain.strip()) for code, rest, plain in _VALUE.findall(value)]

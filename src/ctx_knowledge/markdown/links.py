@@ -102,9 +102,7 @@ def _destinations(text: str) -> Iterator[str]:
             yield from re.findall(r"(?:src|href)=[\"']([^\"']*)", token.content)
         elif token.type in ("link_open", "image") and "label" not in token.meta:
             yield str(token.attrs.get("href") or token.attrs.get("src"))
-    yield from (
-        found["href"] for label, found in environment.get("references", {}).items() if label[0] != "^"
-    )
+    yield from (found["href"] for label, found in environment.get("references", {}).items() if label[0] != "^")
 
 
 def _inline_tokens(tokens: list["Token"]) -> Iterator["Token"]:

@@ -27,9 +27,7 @@ _MARGIN_HEADING = re.compile(r"\n#{1,6}(?=[ \t\n])")
 _FENCE_END = re.compile(r"\n {0,3}(`{3,}+|~{3,}+)[ \t]*(?=\n)")
 _UNDERLINE = re.compile(r"\n(?<!\n\n)(?<!\n \n) {0,3}(?:-++|=++)[ \t]*(?=\n)")
 # A first `key:` is required, so that a page which merely opens with a rule keeps its first entry.
-_FRONT_MATTER = re.compile(
-    r"\n---[ \t]*\n(?:#[^#\n].*\n)*+[\w\"'][^:\n]*:(?s:.*?)\n(?:---|\.\.\.)[ \t]*(?=\n)"
-)
+_FRONT_MATTER = re.compile(r"\n---[ \t]*\n(?:#[^#\n].*\n)*+[\w\"'][^:\n]*:(?s:.*?)\n(?:---|\.\.\.)[ \t]*(?=\n)")
 
 
 class Heading(NamedTuple):
@@ -65,11 +63,7 @@ class Outline:
 
     def line_of(self, offset: int) -> int:
         end = min(max(offset, self.start), len(self.text)) + 1
-        return (
-            self._lines_before[end // _STRIDE]
-            + self._lines.count("\n", end - end % _STRIDE, end)
-            - self.start
-        )
+        return self._lines_before[end // _STRIDE] + self._lines.count("\n", end - end % _STRIDE, end) - self.start
 
     def lines(self, start: int = 0, end: int | None = None) -> Iterator[tuple[int, int, str]]:
         """The start, end and text of each line in a range. Trailing spaces are not to be relied on."""
@@ -79,9 +73,7 @@ class Outline:
             yield start, min(following, end), self._lines[start + 1 : following]
             start = following
 
-    def find(
-        self, pattern: re.Pattern[str], start: int = 0, end: int | None = None
-    ) -> Iterator[re.Match[str]]:
+    def find(self, pattern: re.Pattern[str], start: int = 0, end: int | None = None) -> Iterator[re.Match[str]]:
         """Matches of a pattern that begins with `\\n`, for the start of a line. `start()` is its offset."""
         return pattern.finditer(self._lines, start, len(self.text) + 2 if end is None else end + 1)
 

@@ -19,9 +19,5 @@ def cache_in(folder: Path) -> Path:
 def purge(folder: Path) -> None:
     """Delete whatever in the cache may hold an entry's text. Locks, writes in progress and the graph stay."""
     for path in (folder / CACHE_NAME).glob("*"):
-        if (
-            path.is_file()
-            and path.suffix not in (".lock", ".tmp")
-            and not path.name.startswith(_HOLD_NO_TEXT)
-        ):
+        if path.is_file() and path.suffix not in (".lock", ".tmp") and not path.name.startswith(_HOLD_NO_TEXT):
             path.unlink(missing_ok=True)

@@ -13,9 +13,7 @@ Result = TypeVar("Result")
 _WAIT_SECONDS = 10
 
 
-def with_cached_database(
-    top: Path, name: str, schema: str, use: Callable[[sqlite3.Connection], Result]
-) -> Result:
+def with_cached_database(top: Path, name: str, schema: str, use: Callable[[sqlite3.Connection], Result]) -> Result:
     """Run `use` on the cached database, else on a new one in its place, else on one in memory."""
     for _ in range(2):
         try:

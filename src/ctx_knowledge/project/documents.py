@@ -9,7 +9,7 @@ from ctx_knowledge.project.errors import CtxError
 from ctx_knowledge.project.files import BOM
 
 MAX_DEPTH = 32
-_SYNTAX_REMEDY = "mend it there; a value that holds `: ` or ` #` needs quotes"
+_SLIPS = {"```": "take off the Markdown fence", "\xa0": "replace the no-break space with a plain one"}
 
 
 def parse_json(text: str, path: Path) -> object:
@@ -19,7 +19,8 @@ def parse_json(text: str, path: Path) -> object:
     try:
         return json.loads(text.removeprefix(BOM), object_pairs_hook=without_repeats, parse_int=str)
     except json.JSONDecodeError as error:
-        raise CtxError(f"not JSON: {error.msg}", "mend it there", path, error.lineno) from None
+        remedy = _likely_remedy(text, error.lineno, "mend it there; JSON has no comments and no last comma")
+        raise CtxError(f"not JSON: {error.msg}", remedy, path, error.lineno) from None
     except RecursionError:
         raise _too_deep(path, None) from None
 
@@ -61,8 +62,8 @@ def _parse_yaml(text: str, path: Path) -> list[object]:
         line = error.problem_mark.line + 1 if error.problem_mark else None
         if "nesting" in str(error.problem):  # The parser reads ahead, and may reach its own limit first.
             raise _too_deep(path, line) from None
-        tabbed = line and "\t" in "".join(text.split("\n")[line - 1 : line])
-        remedy = "indent with spaces, not tabs" if tabbed else _SYNTAX_REMEDY
+        usual = "indent with spaces, not tabs" if "\n\t" in text else "a value that holds `: ` or ` #` needs quotes"
+        remedy = _likely_remedy(text, line or 1, usual)
         raise CtxError(f"not YAML: {error.problem}", remedy, path, line) from None
     except yaml.YAMLError as error:
         raise CtxError(f"not YAML: {str(error).splitlines()[0]}", "remove that character", path) from None
@@ -110,6 +111,11 @@ def _build(events: Iterable[Any], path: Path, most_values: int) -> list[object]:
             anchors[event.anchor] = (value, size)
         items.append(value)
     return [document for document in items if document is not None]
+
+
+def _likely_remedy(text: str, line: int, otherwise: str) -> str:
+    near = "".join(text.split("\n")[max(0, line - 2) : line])
+    return next((remedy for slip, remedy in _SLIPS.items() if slip in near), otherwise)
 
 
 def _line_of(event: Any) -> int:

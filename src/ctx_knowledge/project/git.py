@@ -11,9 +11,7 @@ from ctx_knowledge.project.locate import repository_top
 _INHERITED = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX", "GIT_COMMON_DIR")
 
 
-def run_git(
-    folder: Path, *arguments: str, stdin: bytes = b"", hook_index: bool = False
-) -> tuple[int, bytes, str]:
+def run_git(folder: Path, *arguments: str, stdin: bytes = b"", hook_index: bool = False) -> tuple[int, bytes, str]:
     """Git's exit status, output and complaint."""
     import subprocess
 

@@ -28,9 +28,7 @@ class Project(NamedTuple):
         """A path from the top. One typed in a subfolder is taken from there, unless only the top has it."""
         path = Path(typed.replace("\\", "/"))
         dotted = typed.replace("\\", "/").startswith(("./", "../"))
-        only_at_top = (
-            not (dotted or path.exists()) and bool(path.parts) and (self.top / path.parts[0]).exists()
-        )
+        only_at_top = not (dotted or path.exists()) and bool(path.parts) and (self.top / path.parts[0]).exists()
         if only_at_top or not Path.cwd().is_relative_to(self.top.resolve()):
             path = self.top / path
         path = Path(os.path.normpath(path.absolute()))

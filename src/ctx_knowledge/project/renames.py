@@ -44,9 +44,7 @@ class Renames:
     def _committed(self, head: str) -> dict[str, str]:
         with suppress(OSError, ValueError, KeyError, TypeError):
             return dict(json.loads((self._top / CACHE_NAME / "renames.json").read_bytes())[head])
-        fates = dict(
-            _read_changes(run_git(self._top, "log", "--reverse", "--format=", *_CHANGES, head, "--")[1])
-        )
+        fates = dict(_read_changes(run_git(self._top, "log", "--reverse", "--format=", *_CHANGES, head, "--")[1]))
         with suppress(OSError):
             (cache_in(self._top) / "renames.json").write_text(json.dumps({head: fates}), encoding="ascii")
         return fates
@@ -59,9 +57,7 @@ class Renames:
             folder = old
             while folder := folder.rpartition("/")[0]:
                 inside = old[len(folder) :]
-                votes.setdefault(folder, Counter())[
-                    new.removesuffix(inside) if new.endswith(inside) else ""
-                ] += 1
+                votes.setdefault(folder, Counter())[new.removesuffix(inside) if new.endswith(inside) else ""] += 1
         return {folder: counts.most_common(1)[0][0] for folder, counts in votes.items()}
 
 

@@ -55,9 +55,7 @@ def blobs_at(top: Path, commit: str) -> dict[Path, str]:
 
 def renamed_since(top: Path, commit: str) -> dict[Path, Path]:
     """For each file that git sees as renamed since `commit`, where it was."""
-    fields = split_paths(
-        git(top, "diff", "--find-renames=30%", "--diff-filter=R", "--name-status", "-z", commit, "--")
-    )
+    fields = split_paths(git(top, "diff", "--find-renames=30%", "--diff-filter=R", "--name-status", "-z", commit, "--"))
     return {top / new: top / old for old, new in zip(fields[1::3], fields[2::3], strict=True)}
 
 

@@ -102,9 +102,7 @@ def _switch(value: object) -> bool:
 
 def _pairs(value: Any) -> tuple[Documented, ...]:
     def pair(given: Any) -> Documented:
-        texts: dict[str, Any] = {
-            key: (_texts if key == "names" else _text)(text) for key, text in dict(given).items()
-        }
+        texts: dict[str, Any] = {key: (_texts if key == "names" else _text)(text) for key, text in dict(given).items()}
         found = Documented(**texts)
         re.compile(found.pattern)
         if not (found.names or found.source) or Path(found.source).anchor:
@@ -118,10 +116,7 @@ def _files(value: object) -> dict[str, str]:
     if not isinstance(value, dict):
         raise TypeError
     # `decision`, `decisions` and `DECISIONS.md` all name the same root.
-    return {
-        name.removesuffix(".md").removesuffix("s"): _text(path).replace("\\", "/")
-        for name, path in value.items()
-    }
+    return {name.removesuffix(".md").removesuffix("s"): _text(path).replace("\\", "/") for name, path in value.items()}
 
 
 _READERS: dict[str, tuple[Callable[[object], object], str]] = {
@@ -131,10 +126,7 @@ _READERS: dict[str, tuple[Callable[[object], object], str]] = {
     "semantic": (_switch, "`true` or `false`"),
     "semantic_model": (_text, "a model's name on the Hugging Face hub, or a folder"),
     "source_roots": (_texts, "a list of folders"),
-    "documented": (
-        _pairs,
-        "a list, each with `doc` and either `names` or `source` and a regular expression `pattern`",
-    ),
+    "documented": (_pairs, "a list, each with `doc` and either `names` or `source` and a regular expression `pattern`"),
     "newest": (_end, "`first` or `last`"),
     "files": (_files, "a map such as `decisions: docs/DECISIONS.md`"),
 }

@@ -15,9 +15,7 @@ def stamp_of(path: "str | os.PathLike[str]") -> str:
         status = os.stat(path)
     except OSError:
         return ""
-    if abs(time.time_ns() - status.st_mtime_ns) < (
-        _FINE_TICK if status.st_mtime_ns % _SECOND else _COARSE_TICK
-    ):
+    if abs(time.time_ns() - status.st_mtime_ns) < (_FINE_TICK if status.st_mtime_ns % _SECOND else _COARSE_TICK):
         return ""
     return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns} {status.st_ino}"
 

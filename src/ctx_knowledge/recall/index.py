@@ -82,23 +82,17 @@ class Index:
         self.roots = roots_of(project)
         self._pages = {str(path): root for root in self.roots for path in (root.path, *theme_files(root)[0])}
 
-    def entries(
-        self, where: str = "1", values: Iterable[object] = (), order: str = "path, line"
-    ) -> list[Indexed]:
+    def entries(self, where: str = "1", values: Iterable[object] = (), order: str = "path, line") -> list[Indexed]:
         query = f"SELECT {_COLUMNS} FROM entries JOIN places USING (row) WHERE {where} GROUP BY row ORDER BY {order}"
         return list(map(Indexed._make, self.database.execute(query, tuple(values))))
 
     def at_rows(self, rows: Iterable[int]) -> list[Indexed]:
         wanted = list(rows)
-        found = {
-            e.row: e for e in self.entries("row IN (SELECT value FROM json_each(?))", [json.dumps(wanted)])
-        }
+        found = {e.row: e for e in self.entries("row IN (SELECT value FROM json_each(?))", [json.dumps(wanted)])}
         return [found[row] for row in wanted]
 
     def content(self, entry: Indexed) -> str:
-        return str(
-            self.database.execute("SELECT content FROM contents WHERE row = ?", [entry.row]).fetchone()[0]
-        )
+        return str(self.database.execute("SELECT content FROM contents WHERE row = ?", [entry.row]).fetchone()[0])
 
     def anchors(self, sort: str) -> list[tuple[str, int]]:
         if sort not in self._anchors:
@@ -109,8 +103,7 @@ class Index:
 
     def anchors_of(self, entry: Indexed, sort: str) -> list[str]:
         found = self.database.execute(
-            "SELECT value FROM anchors INDEXED BY anchors_by_row WHERE row = ? AND sort = ?",
-            (entry.row, sort),
+            "SELECT value FROM anchors INDEXED BY anchors_by_row WHERE row = ? AND sort = ?", (entry.row, sort)
         )
         return [value for (value,) in found]
 
@@ -126,13 +119,9 @@ class Index:
     def gaps(self) -> list[str]:
         """Why an answer from this index may be missing entries."""
         pages = self.database.execute("SELECT path, gaps FROM pages WHERE gaps != '[]'")
-        gaps = [
-            f"{place(Path(path), line)}: {text}" for path, found in pages for line, text in json.loads(found)
-        ]
+        gaps = [f"{place(Path(path), line)}: {text}" for path, found in pages for line, text in json.loads(found)]
         unread = (theme for theme in self._listed if str(theme.path) not in self._pages)
-        return gaps + [
-            f'{place(theme.path)}: the file of theme "{theme.name}" cannot be read' for theme in unread
-        ]
+        return gaps + [f'{place(theme.path)}: the file of theme "{theme.name}" cannot be read' for theme in unread]
 
     @cached_property
     def _listed(self) -> list[IndexedTheme]:

@@ -20,9 +20,7 @@ from ctx_knowledge.recall.index import fingerprint
 from ctx_knowledge.recall.terms import joined_forms, search_text
 
 
-def store_pages(
-    database: sqlite3.Connection, roots: Mapping[str, Root], texts: Mapping[str, str | None]
-) -> None:
+def store_pages(database: sqlite3.Connection, roots: Mapping[str, Root], texts: Mapping[str, str | None]) -> None:
     """Index these pages again. `None` stands for one that is gone."""
     rows = dict(database.execute("SELECT hash, row FROM entries"))
     for path, text in texts.items():
@@ -37,16 +35,12 @@ def store_pages(
                 rows[digest] = _store_entry(database, entry, digest)
             places.append((path, entry.line, rows[digest], theme))
         database.executemany("INSERT INTO places VALUES (?, ?, ?, ?)", places)
-        bullets = [
-            (b.name, b.gist, os.path.normpath(page.path.parent / b.link)) for b in page.bullets if b.link
-        ]
+        bullets = [(b.name, b.gist, os.path.normpath(page.path.parent / b.link)) for b in page.bullets if b.link]
         database.execute(
             "UPDATE pages SET bullets = ?, gaps = ? WHERE path = ?",
             (json.dumps(bullets), json.dumps(_gaps(page)), path),
         )
-    unplaced = database.execute(
-        "SELECT row FROM entries WHERE row NOT IN (SELECT row FROM places)"
-    ).fetchall()
+    unplaced = database.execute("SELECT row FROM entries WHERE row NOT IN (SELECT row FROM places)").fetchall()
     for table, column in (("entries", "row"), ("contents", "row"), ("anchors", "row"), ("words", "rowid")):
         database.executemany(f"DELETE FROM {table} WHERE {column} = ?", unplaced)
 
@@ -69,9 +63,7 @@ def _store_entry(database: sqlite3.Connection, entry: Entry, digest: bytes) -> i
             f"{entry.id[2:]} {joined_forms(content)}",
         ),
     )
-    database.executemany(
-        "INSERT OR IGNORE INTO anchors VALUES (?, ?, ?)", ((*pair, row) for pair in _anchors(entry))
-    )
+    database.executemany("INSERT OR IGNORE INTO anchors VALUES (?, ?, ?)", ((*pair, row) for pair in _anchors(entry)))
     return row or 0
 
 
@@ -85,9 +77,5 @@ def _anchors(entry: Entry) -> Iterator[tuple[str, str]]:
 
 
 def _gaps(page: Page) -> list[tuple[int, str]]:
-    found = [
-        *conflict_markers(page.outline, page.path),
-        *unclosed_block(page.outline, page.path),
-        *unread_text(page),
-    ]
+    found = [*conflict_markers(page.outline, page.path), *unclosed_block(page.outline, page.path), *unread_text(page)]
     return [(finding.line, f"{finding.code}: {finding.message}") for finding in found]

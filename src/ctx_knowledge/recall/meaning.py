@@ -29,15 +29,11 @@ _LEAST_COSINE = 0.25
 def document_vectors(project: Project, documents: Sequence[tuple[str, str]]) -> NDArray[np.float32]:
     """For each title and body, the mean of the title's vector and the whole text's."""
     model = _model_name(project)
-    hashes = [
-        blake2b(json.dumps([model, *document]).encode(), digest_size=16).digest() for document in documents
-    ]
+    hashes = [blake2b(json.dumps([model, *document]).encode(), digest_size=16).digest() for document in documents]
 
     def fill(database: sqlite3.Connection) -> NDArray[np.float32]:
         known = dict(database.execute("SELECT hash, vector FROM vectors"))
-        missing = {
-            digest: text for digest, text in zip(hashes, documents, strict=True) if digest not in known
-        }
+        missing = {digest: text for digest, text in zip(hashes, documents, strict=True) if digest not in known}
         for digest, (title, body) in tracked(missing.items(), len(missing), "Reading for meaning"):
             known[digest] = _unit(_embed(model, title) + _embed(model, f"{title}. {body}")).tobytes()
             with transaction(database):
@@ -48,9 +44,7 @@ def document_vectors(project: Project, documents: Sequence[tuple[str, str]]) -> 
 
 
 def nearest_rows(index: Index, text: str) -> list[int]:
-    found = index.database.execute(
-        "SELECT row, title, content FROM entries JOIN contents USING (row)"
-    ).fetchall()
+    found = index.database.execute("SELECT row, title, content FROM entries JOIN contents USING (row)").fetchall()
     if not found:
         return []
     documents = [(title, content.partition("\n")[2].lstrip("\r\n")) for _, title, content in found]
@@ -67,9 +61,7 @@ def _model_name(project: Project) -> str:
 def _embed(model: str, text: str) -> NDArray[np.float32]:
     """One text at a time: int8 weights would make a vector depend on the rest of its batch."""
     tokenizer, session = _load(model)
-    ids = np.array(
-        [tokenizer.encode(text[: 20 * _MOST_TOKENS].encode(errors="replace").decode()).ids], np.int64
-    )
+    ids = np.array([tokenizer.encode(text[: 20 * _MOST_TOKENS].encode(errors="replace").decode()).ids], np.int64)
     given = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
     states = session.run(None, {item.name: given[item.name] for item in session.get_inputs()})[0]
     return _unit(states[0].mean(axis=0))

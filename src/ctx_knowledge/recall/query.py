@@ -18,13 +18,9 @@ class Query(NamedTuple):
 
 def parse_query(text: str) -> Query:
     typed = list(
-        dict.fromkeys(
-            text.split() if text.isascii() else re.findall(rf"[{UNSPACED}]+|[^\s{UNSPACED}]+", text)
-        )
+        dict.fromkeys(text.split() if text.isascii() else re.findall(rf"[{UNSPACED}]+|[^\s{UNSPACED}]+", text))
     )
-    telling = [
-        word for word in typed if search_text(word) and word.strip("\"'.,?!").lower() not in STOP_WORDS
-    ]
+    telling = [word for word in typed if search_text(word) and word.strip("\"'.,?!").lower() not in STOP_WORDS]
     words, pieces, tokens = [], [], set()
     for word in (telling or typed)[:_MOST_WORDS]:
         if not (phrase := search_text(word)):
@@ -34,8 +30,6 @@ def parse_query(text: str) -> Query:
         is_id = re.fullmatch(r"(?i)[ldc]-[a-z2-7]{8}", word)
         other = word[2:].lower() if is_id else joined if is_identifier else ""
         words.append(f'("{phrase}" OR "{other}")' if other else f'"{phrase}"')
-        pieces += (
-            [f'"{token}"' for token in phrase.split()[:_MOST_WORDS]] if is_unspaced(word) else words[-1:]
-        )
+        pieces += [f'"{token}"' for token in phrase.split()[:_MOST_WORDS]] if is_unspaced(word) else words[-1:]
         tokens.update(phrase.split())
     return Query(words, pieces, frozenset(tokens))

@@ -18,10 +18,7 @@ class Routed(NamedTuple):
 
     @property
     def reasons(self) -> list[str]:
-        return [
-            f"{sort}: {', '.join(values[:3])}{', …' * (len(values) > 3)}"
-            for sort, values in self.anchors.items()
-        ]
+        return [f"{sort}: {', '.join(values[:3])}{', …' * (len(values) > 3)}" for sort, values in self.anchors.items()]
 
 
 class Routing(NamedTuple):
@@ -31,9 +28,7 @@ class Routing(NamedTuple):
     withheld: list[Indexed]
 
 
-def route(
-    index: Index, surfaces: Collection[str], tags: Collection[str] = (), work: Collection[str] = ()
-) -> Routing:
+def route(index: Index, surfaces: Collection[str], tags: Collection[str] = (), work: Collection[str] = ()) -> Routing:
     """Most anchors first, then the newest. A mere mention ranks below any anchor that was declared."""
     found = _matches(
         index,

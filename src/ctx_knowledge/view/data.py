@@ -36,9 +36,7 @@ def page_data(project: Project) -> Data:
     return {
         "date": str(date.today()),
         "pages": list(_pages(trees)),
-        "entries": [
-            _entry(entry, markdown, project) for entry in tracked(entries, len(entries), "Rendering")
-        ],
+        "entries": [_entry(entry, markdown, project) for entry in tracked(entries, len(entries), "Rendering")],
         "findings": [finding.as_json() | {"path": place(finding.path, start=top)} for finding in findings],
         "items": with_index(project, lambda index: list(_items(board, index, numbers))),
         "critical": [board.position[item] for item in schedule_of(board).critical_path],
@@ -94,8 +92,7 @@ def _items(board: Board, index: Index, numbers: dict[str, int]) -> Iterator[Data
     paths = {(goal, item): count for goal in board.work for item, count in brittle_or_cut_off(board, goal)}
     for item in tracked(board.items, len(board.items), "Tracing work"):
         (past, more_past), (future, more_future) = (
-            within_reach(board, item, edges, bounds.depth, bounds.most)
-            for edges in (board.blockers, board.blocked)
+            within_reach(board, item, edges, bounds.depth, bounds.most) for edges in (board.blockers, board.blocked)
         )
         routed, withheld = routing_for(index, item, list(past))
         shown = [found for found in routed[: bounds.discoveries] if found.entry.id in numbers]
@@ -129,9 +126,7 @@ def _graph(project: Project, numbers: dict[str, int]) -> Data:
 
         def anchored(index: Index) -> list[list[object]]:
             ids = {
-                entry.row: entry.id
-                for entry in index.entries("NOT superseded AND NOT stale")
-                if entry.id in numbers
+                entry.row: entry.id for entry in index.entries("NOT superseded AND NOT stale") if entry.id in numbers
             }
             return [
                 [at[path], numbers[ids[row]], sort]

@@ -61,13 +61,9 @@ def change_item(project: Project, change: Callable[[Board], tuple[str, Iterable[
         id, edits = change(board)
         path = board.checklist.path
         after = board_of(splice(board.checklist.text, edits), path, board.archives)
-        others = [
-            [(item.title, item.state) for item in side.live if item.id != id] for side in (board, after)
-        ]
+        others = [[(item.title, item.state) for item in side.live if item.id != id] for side in (board, after)]
         if others[0] != others[1] or not after.by_id.get(id.casefold()):
-            raise CtxError(
-                "the checklist would not read back as it should", "look for an open backtick or fence", path
-            )
+            raise CtxError("the checklist would not read back as it should", "look for an open backtick or fence", path)
         if after.checklist.text != board.checklist.text:
             writer.write(path, saved, after.checklist.text)
         return Changed(board, after, after.find(id))
@@ -90,10 +86,7 @@ def add_item(project: Project, new: NewItem) -> Changed:
         fields, edits = _with_ids(board, dict(new.fields))
         labels = {"id": id, **_checked(dict(new.labels)), "added": datetime.now().strftime(TIMESTAMP)}
         section = one_line(new.section).lstrip("# ")
-        return id, [
-            *edits,
-            splices.new_item(board.checklist, splices.item_lines(title, labels, fields), section),
-        ]
+        return id, [*edits, splices.new_item(board.checklist, splices.item_lines(title, labels, fields), section)]
 
     return change_item(project, change)
 
@@ -141,9 +134,7 @@ def link(project: Project, blocker_query: str, query: str, *, undo: bool = False
             return item.id, list(splices.with_fields(checklist, item, {"After": _after_without(item, gone)}))
         blocker = board.find(blocker_query)
         if cycle := cycle_closed_by(board, blocker, item):
-            raise CtxError(
-                f"that would close a cycle: {cycle_text(cycle)}", "unlink another of its edges first"
-            )
+            raise CtxError(f"that would close a cycle: {cycle_text(cycle)}", "unlink another of its edges first")
         after = item.texts("After") + [blocker.id] * (blocker not in board.blockers[item])
         ids = [edit for end in (blocker, item) for edit in splices.with_written_id(checklist, end)]
         return item.id, [*ids, *splices.with_fields(checklist, item, {"After": after})]
@@ -166,20 +157,14 @@ def written_ids(project: Project, queries: Iterable[str]) -> list[str]:
 
 def live_item(board: Board, query: str) -> Item:
     if (item := board.find(query)).path != board.checklist.path:
-        raise CtxError(
-            f"{item.id} is archived", "move it back to TASKS.md to change it", item.path, item.line
-        )
+        raise CtxError(f"{item.id} is archived", "move it back to TASKS.md to change it", item.path, item.line)
     return item
 
 
 def _with_ids(board: Board, fields: splices.Fields) -> tuple[splices.Fields, list[Edit]]:
     finders = {"Goal": lambda query: live_item(board, board.find_goal(query).id), "After": board.find}
-    named = {
-        name: list(dict.fromkeys(map(find, fields[name]))) for name, find in finders.items() if name in fields
-    }
-    edits = [
-        edit for item in named.get("After", ()) for edit in splices.with_written_id(board.checklist, item)
-    ]
+    named = {name: list(dict.fromkeys(map(find, fields[name]))) for name, find in finders.items() if name in fields}
+    edits = [edit for item in named.get("After", ()) for edit in splices.with_written_id(board.checklist, item)]
     texts = {name: [text for text in map(one_line, values) if text] for name, values in fields.items()}
     return texts | {name: [item.id for item in items] for name, items in named.items()}, edits
 

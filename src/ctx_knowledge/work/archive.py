@@ -41,13 +41,7 @@ def archive_items(project: Project, choose: Callable[[Board], set[Item]], *, dry
         going = [item for item in board.live if tops[item] not in kept]
         blocks = [item for item in going if not item.parent]
         if writer and blocks:
-            _append(
-                writer,
-                project,
-                path,
-                [checklist.text[item.start : item.end] for item in blocks],
-                checklist.ending,
-            )
+            _append(writer, project, path, [checklist.text[item.start : item.end] for item in blocks], checklist.ending)
             writer.write(checklist.path, saved, splice(checklist.text, without_blocks(checklist, blocks)))
         return Archived(path, going, [item for item in board.live if item in chosen and tops[item] in kept])
 

@@ -52,15 +52,11 @@ class Board:
 
     def waits_for(self, item: Item) -> list[Item]:
         """The blockers that are not cleared. An item's own goal never holds it up."""
-        pending = (
-            blocker for blocker in self.blockers[item] if blocker.is_open and blocker not in self.goals[item]
-        )
+        pending = (blocker for blocker in self.blockers[item] if blocker.is_open and blocker not in self.goals[item])
         return [blocker for blocker in pending if not blocker.is_goal or self._holds_up(blocker, item)]
 
     def obstacles(self, item: Item) -> list[str]:
-        unknown = [
-            f'"{value}", which is unknown' for name, value in self.dangling.get(item, ()) if name == "After"
-        ]
+        unknown = [f'"{value}", which is unknown' for name, value in self.dangling.get(item, ()) if name == "After"]
         marked = ["its #blocked label"] * ("blocked" in item.labels)
         return [*(blocker.id for blocker in self.waits_for(item)), *unknown, *marked]
 
@@ -76,17 +72,9 @@ class Board:
     def details(self, item: Item) -> dict[str, object]:
         lists = {name.lower(): item.values(name) for name in ("Surface", "Scope", "Tags")}
         texts = {name.lower(): item.texts(name) for name in ("Accept", "Evidence")}
-        edges = {
-            "goals": [goal.id for goal in self.goals[item]],
-            "after": [other.id for other in self.blockers[item]],
-        }
+        edges = {"goals": [goal.id for goal in self.goals[item]], "after": [other.id for other in self.blockers[item]]}
         state = {"ready": self.is_ready(item), "waits_for": self.obstacles(item) if item.is_open else []}
-        where = {
-            "number": self.numbers.get(item),
-            "section": item.section,
-            "path": place(item.path),
-            "line": item.line,
-        }
+        where = {"number": self.numbers.get(item), "section": item.section, "path": place(item.path), "line": item.line}
         return {
             **self.describe(item),
             **state,
@@ -110,16 +98,12 @@ class Board:
             listed = ", ".join(f'{item.id} "{clipped(item.title, 40)}" at {item.place}' for item in found[:3])
             more = f" and {len(found) - 3} more" if len(found) > 3 else ""
             twins = len({item.id for item in found}) == 1
-            raise CtxError(
-                f'"{query}" fits {listed}{more}', "give one a new #id" if twins else "give the whole id"
-            )
+            raise CtxError(f'"{query}" fits {listed}{more}', "give one a new #id" if twins else "give the whole id")
         return found[0]
 
     def find_goal(self, query: str) -> Item:
         if not (item := self.find(query)).is_goal:
-            raise CtxError(
-                f"{item.id} is not a goal", "`ctx goal list` gives the goals", item.path, item.line
-            )
+            raise CtxError(f"{item.id} is not a goal", "`ctx goal list` gives the goals", item.path, item.line)
         return item
 
     def _holds_up(self, goal: Item, item: Item) -> bool:
@@ -127,11 +111,7 @@ class Board:
         if goal not in self._needed_by:
             needed, queue = set(), list(self.work[goal])
             for later in queue:
-                queue += [
-                    earlier
-                    for earlier in self.blockers[later]
-                    if earlier not in needed and not earlier.is_goal
-                ]
+                queue += [earlier for earlier in self.blockers[later] if earlier not in needed and not earlier.is_goal]
                 needed.update(self.blockers[later])
             self._needed_by[goal] = needed
         return self.status(goal) != "verified" and item not in self._needed_by[goal]
@@ -151,11 +131,7 @@ class Board:
     def _resolved(self, item: Item, name: str) -> list[Item]:
         found = []
         for reference in item.references(name) if item.fields else ():
-            targets = [
-                other
-                for other in self.by_id.get(reference.casefold(), ())
-                if name == "After" or other.is_goal
-            ]
+            targets = [other for other in self.by_id.get(reference.casefold(), ()) if name == "After" or other.is_goal]
             found += targets
             # In a plain checklist, `Goal: make it fast` is a note.
             if not targets and (item.has_written_id or re.fullmatch(ID_PATTERN, reference)):
@@ -181,9 +157,7 @@ def load_board(project: Project) -> Board:
     path = project.file("TASKS.md")
     text = read_if_present(path) or ""
     texts = {old: read_text(old) for old in sorted(project.archive.glob("tasks-*.md"))}
-    return board_of(
-        text, path, [parse_checklist(own, old) for old, own in texts.items() if "#id:" in own.lower()]
-    )
+    return board_of(text, path, [parse_checklist(own, old) for old, own in texts.items() if "#id:" in own.lower()])
 
 
 def board_of(text: str, path: Path, archives: Sequence[Checklist]) -> Board:

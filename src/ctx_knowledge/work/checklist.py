@@ -13,7 +13,7 @@ from ctx_knowledge.markdown.outline import Outline
 from ctx_knowledge.markdown.splice import is_rule, line_ending
 from ctx_knowledge.work.item import FIELD_NAMES, Item
 
-_BULLET = re.compile(r"(?:[-*+]|\d{1,9}[.)])[ \t]++(?:\\?\[([ xX-]?)\\?\](?=[ \t]|\Z))?")
+_BULLET = re.compile(r"(?:[-*+]|\d{1,9}[.)])\s++(?:\\?\[([ \xa0xX-]?)\\?\](?=\s|\Z))?")
 _FENCE = re.compile(r"`{3,}+(?!.*`)|~{3,}")
 _FIELD_LINE = rf"(?m)^\s*[-*+] (?:{'|'.join(sorted(FIELD_NAMES))}):.*"
 # The Go ctx may wrap a line between one of its own labels and the value.
@@ -114,7 +114,7 @@ class _Scanner:
             while self._open and indent <= self._open[-1].indent:
                 self._open.pop()
         if bullet and bullet[1] is not None:
-            state = bullet[1].lower() or " "
+            state = bullet[1].lower().strip() or " "
             box, parent = at + bullet.start(1), self._open[-1] if self._open else None
             self._items.append(
                 Item(self._path, number, start, box, end, end, end, state, indent, self._section, parent)
@@ -138,9 +138,7 @@ class _Scanner:
         elif self._growing == "text":
             item.text_end = end
         elif self._growing == "field":
-            item.fields[-1] = item.fields[-1]._replace(
-                value=f"{item.fields[-1].value} {content}".strip(), end=end
-            )
+            item.fields[-1] = item.fields[-1]._replace(value=f"{item.fields[-1].value} {content}".strip(), end=end)
 
     def _extend(self, end: int) -> None:
         for item in self._open:

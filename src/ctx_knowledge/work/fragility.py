@@ -34,27 +34,21 @@ def fragility_of(board: Board, goal: Item, item: Item) -> Fragility:
     arcs: dict[Half, list[Half]] = {(item, False): []}
     for node in sorted({goal, *between}, key=board.position.__getitem__):
         arcs[node, False] = [(node, True)]
-        onward = (
-            other for other in board.blocked[node] if other in between or (other is item and node is not goal)
-        )
+        onward = (other for other in board.blocked[node] if other in between or (other is item and node is not goal))
         arcs[node, True] = [(other, False) for other in onward]
     paths = int(direct)
     while (item, False) in (came_from := _reach(arcs, (goal, True))):
         paths += 1
         head = (item, False)
         while tail := came_from[head]:
-            if (
-                tail[0] is head[0] or not tail[1]
-            ):  # Only an item is ever used up. An edge has room for any number.
+            if tail[0] is head[0] or not tail[1]:  # Only an item is ever used up. An edge has room for any number.
                 arcs[tail].remove(head)
             if tail not in arcs[head]:
                 arcs[head].append(tail)
             head = tail
     cut = [node for node in between if (node, False) in came_from and (node, True) not in came_from]
     single_points = list(_bottlenecks(board, goal, item, between)) if paths == 1 and not direct else []
-    return Fragility(
-        goal, paths, [] if direct else sorted(cut, key=board.position.__getitem__), single_points
-    )
+    return Fragility(goal, paths, [] if direct else sorted(cut, key=board.position.__getitem__), single_points)
 
 
 def brittle_or_cut_off(board: Board, goal: Item) -> Iterator[tuple[Item, int]]:
@@ -65,9 +59,7 @@ def brittle_or_cut_off(board: Board, goal: Item) -> Iterator[tuple[Item, int]]:
     redundant = set()
     for item in acyclic_part(board, reachable, board.blockers):
         ways = {
-            item if other is goal else gates[other]
-            for other in board.blockers[item]
-            if other is goal or other in gates
+            item if other is goal else gates[other] for other in board.blockers[item] if other is goal or other in gates
         }
         gates[item] = ways.pop() if len(ways) == 1 else item
         if ways:

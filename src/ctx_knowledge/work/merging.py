@@ -38,9 +38,7 @@ def merge_item(base: str, ours: str, theirs: str) -> str | None:
         if given not in (earlier, kept):
             if kept != earlier and name not in _LISTS:
                 return None
-            fields[name] = [
-                v for v in dict.fromkeys(kept + given) if v not in earlier or (v in kept and v in given)
-            ]
+            fields[name] = [v for v in dict.fromkeys(kept + given) if v not in earlier or (v in kept and v in given)]
     return splice(mine.text, [*edits, *splices.with_fields(mine, own, fields)])
 
 
@@ -52,7 +50,5 @@ def _rest(checklist: Checklist) -> list[str]:
         *splices.with_fields(checklist, item, dict.fromkeys(FIELD_NAMES, ())),
     ]
     bare = parse_checklist(splice(checklist.text, edits), Path())
-    labels = [
-        edit for name in bare.items[0].labels for edit in splices.with_label(bare, bare.items[0], name, None)
-    ]
+    labels = [edit for name in bare.items[0].labels for edit in splices.with_label(bare, bare.items[0], name, None)]
     return splice(bare.text, labels).split()

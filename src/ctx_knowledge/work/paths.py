@@ -26,19 +26,13 @@ def cone_of(board: Board, item: Item, depth: int, most: int) -> Cone:
     order = ordered(board, {item, *hops_from(item, board.blockers)})
     behind, more_behind = within_reach(board, item, board.blockers, depth, most)
     ahead, more_ahead = within_reach(board, item, board.blocked, depth, most)
-    return Cone(
-        [other for other in order if other in behind], list(ahead), behind | ahead, more_behind or more_ahead
-    )
+    return Cone([other for other in order if other in behind], list(ahead), behind | ahead, more_behind or more_ahead)
 
 
-def within_reach(
-    board: Board, item: Item, edges: Edges, depth: int, most: int
-) -> tuple[dict[Item, int], bool]:
+def within_reach(board: Board, item: Item, edges: Edges, depth: int, most: int) -> tuple[dict[Item, int], bool]:
     """The nearest items one way, by hop and then by place in the file, and whether there are more."""
     hops = hops_from(item, edges, depth + 1)
-    within = sorted(
-        (other for other in hops if hops[other] <= depth), key=lambda o: (hops[o], board.position[o])
-    )
+    within = sorted((other for other in hops if hops[other] <= depth), key=lambda o: (hops[o], board.position[o]))
     return {other: hops[other] for other in within[:most]}, len(within[:most]) < len(hops)
 
 
@@ -59,9 +53,7 @@ def ordered(board: Board, items: Collection[Item]) -> list[Item]:
     order = acyclic_part(board, items, board.blockers)
     if len(order) < len(items):
         cycle = next(cycles_among(board, set(items) - set(order)))
-        raise CtxError(
-            f"blocks-cycle: {cycle_text(cycle)}", cycle_remedy(cycle), cycle[0].path, cycle[0].line
-        )
+        raise CtxError(f"blocks-cycle: {cycle_text(cycle)}", cycle_remedy(cycle), cycle[0].path, cycle[0].line)
     return order
 
 
@@ -104,18 +96,14 @@ def cycle_closed_by(board: Board, blocker: Item, item: Item) -> list[Item]:
         return []
     trail = [blocker]
     while trail[-1] is not item:
-        trail.append(
-            min((other for other in board.blockers[trail[-1]] if other in hops), key=hops.__getitem__)
-        )
+        trail.append(min((other for other in board.blockers[trail[-1]] if other in hops), key=hops.__getitem__))
     return [blocker, *reversed(trail[1:])]
 
 
 def cycle_text(cycle: list[Item]) -> str:
     ids = [item.id for item in cycle]
     shown = (
-        ids
-        if len(ids) <= _CYCLE_SHOWN
-        else [*ids[: _CYCLE_SHOWN - 1], f"({len(ids) - _CYCLE_SHOWN:,} more)", ids[-1]]
+        ids if len(ids) <= _CYCLE_SHOWN else [*ids[: _CYCLE_SHOWN - 1], f"({len(ids) - _CYCLE_SHOWN:,} more)", ids[-1]]
     )
     return " → ".join([*shown, ids[0]])
 
