@@ -20,6 +20,7 @@ from ctx_knowledge.knowledge.compose import PARTS, Draft
 from ctx_knowledge.knowledge.kinds import kind_named
 from ctx_knowledge.knowledge.page import parse_page
 from ctx_knowledge.knowledge.roots import page_at
+from ctx_knowledge.markdown.fields import split_values
 from ctx_knowledge.project.errors import CtxError as CtxError
 from ctx_knowledge.project.locate import Project, project_above
 from ctx_knowledge.recall import search as searching
@@ -71,8 +72,8 @@ def add(
     project = _project(folder)
     given = zip(PARTS, (context, lesson, application, rationale, consequence), strict=True)
     draft = Draft(text, {name: part for name, part in given if part.strip()}, section)
-    sources, surfaces, tags = ([values] if isinstance(values, str) else values for values in (sources, surfaces, tags))
-    anchors = Anchors(sources, list(map(project.relative, surfaces)), tags)
+    sources, surfaces, tags = (split_values(v) if isinstance(v, str) else v for v in (sources, surfaces, tags))
+    anchors = Anchors(sources, [project.relative(str(project.top / path)) for path in surfaces], tags)
     return cast(shapes.Entry, record(project, kind_named(kind), draft, anchors).entry.as_json())
 
 

@@ -142,3 +142,11 @@ def test_a_document_that_a_test_may_read_selects_everything(ctx, suite, name):
     ctx("graph", "build")
     write(name, "Input.")
     assert ctx("graph", "tests", "--changed").out.count("\n") == 3
+
+
+def test_a_change_outside_the_project_selects_everything(ctx, suite, monkeypatch):
+    monkeypatch.chdir(write("tests/.ctxrc", "").parent)
+    commit()
+    ctx("graph", "build")
+    write("../app/deep.py", "")
+    assert ctx.json("graph", "tests")["unexplained"] == ["../app/deep.py"]

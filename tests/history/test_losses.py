@@ -219,3 +219,11 @@ def test_a_project_that_has_moved(ctx, root, here):
 def test_removing_warns_of_a_gist_that_quotes_the_entry(ctx, root):
     ctx.fold(plan(anchor=["Anchor", "Bilge"]))
     assert "may quote the entry" in ctx("remove", "Anchor", "--reason", "Secret").err
+
+
+def test_restoring_brings_back_the_recent_heading(ctx, root):
+    conventions = write(root.with_name("CONVENTIONS.md"), "# C\n\n## Themes\n\n## Recent\n\n### Knots\n\n- Tie\n")
+    commit()
+    write(conventions, "# C\n\n## Themes\n")
+    ctx("restore", "--all")
+    assert git("status", "--porcelain").stdout == ""

@@ -147,3 +147,9 @@ def test_a_root_placed_elsewhere(ctx, here):
     write(".ctxrc", "files:\n  decisions: docs/log.md\n")
     ctx("decision", "add", "Tea", "-c", "Cold", "-r", "Warm", "--consequence", "Cups")
     assert titles(here / "docs/log.md", DECISION) == ["Tea"]
+
+
+@pytest.mark.parametrize(("kind", "options"), [("task", []), ("convention", []), ("convention", ["-s", "Ropes"])])
+def test_a_part_is_kept_on_any_kind(ctx, root, kind, options):
+    ctx(kind, "add", "Coil it", "-r", "It kinks", *options)
+    assert "It kinks" in read(root.with_name(f"{kind.upper()}S.md"))

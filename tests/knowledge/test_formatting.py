@@ -26,3 +26,14 @@ def test_real_files_keep_their_entries_and_settle(ctx, adopt, name):
     assert ctx.json("fmt")["changed"]
     assert [[entry.id for entry in tree_of(root).entries] for root in roots] == before
     ctx("fmt", "--check")
+
+
+@pytest.mark.parametrize(
+    "body",
+    ["| a |\n|-|\n| b | spare |", "Results\n=======\n\nyak", "!!! note\n    inside", "1. a\n7. b", "<http://é.com>"],
+)
+def test_what_only_the_source_shows_is_left_alone(ctx, root, body):
+    text = f"# Log\n\n## Risky\n\n{body}\n"
+    write(root, text)
+    assert "Risky" in ctx("fmt").err
+    assert read(root) == text

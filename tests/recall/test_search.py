@@ -138,3 +138,13 @@ def test_a_model_folder_that_lacks_its_files(ctx, ferry, here):
     (here / "model").mkdir()
     write(".ctxrc", "semantic: true\nsemantic_model: model\n")
     assert "tokenizer.json: no such file" in ctx.refuses("search", "refund")
+
+
+def test_a_snippet_keeps_a_long_path_whole(ctx, root):
+    path = "deep/" * 15 + "rope.py"
+    write(root, page(f"{A}\nSee {path} here.\n"))
+    assert path in ctx.json("search", "chain")["results"][0]["snippet"]
+
+
+def test_a_query_that_is_not_unicode(ctx, root):
+    assert "not valid Unicode" in ctx.refuses("search", "caf\udce9 é\udce9")

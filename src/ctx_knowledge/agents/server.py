@@ -64,7 +64,7 @@ def _guarded(function: Callable[..., str], refusal: type[Exception]) -> Callable
     def guarded(**arguments: object) -> str:
         try:
             text = function(**arguments)
-        except (CtxError, OSError) as error:
+        except (CtxError, OSError, UnicodeEncodeError) as error:
             raise refusal(visible(str(as_refusal(error)))) from None
         if len(text) <= _MOST_CHARACTERS or refusal is ResourceError:
             return text

@@ -26,6 +26,7 @@ from ctx_knowledge.knowledge.corpus import find_texts
 from ctx_knowledge.knowledge.kinds import KINDS, LEARNING, kind_called, kind_named
 from ctx_knowledge.knowledge.roots import root_of
 from ctx_knowledge.markdown.fields import split_values
+from ctx_knowledge.project.documents import parse_documents
 from ctx_knowledge.project.errors import CtxError, counted
 from ctx_knowledge.project.files import tokens_in
 from ctx_knowledge.project.locate import Project, project_at
@@ -76,16 +77,14 @@ class Tools:
         context, rationale and consequence. work is the task it came from, or a task's goal. Lists take commas."""
         project = self.project
         anchors = Anchors(split_values(work), list(map(project.relative, split_values(surface))), split_values(tags))
-        if type in ("task", "goal"):
-            fields = {
-                "Goal": anchors.sources,
-                "Surface": [surface_value(anchors.surfaces)],
-                "Tags": [tag_value(anchors.tags)],
-            }
-            new = actions.NewItem(content, type == "goal", "", section, [("priority", priority)], list(fields.items()))
-            return f"Added {actions.add_item(project, new).item.id} to TASKS.md"
         given = zip(PARTS, (context, lesson, application, rationale, consequence), strict=True)
-        draft = Draft(content, {name: text for name, text in given if text.strip()}, section, (), type == "discovery")
+        parts = {name: text for name, text in given if text.strip()}
+        if type in ("task", "goal"):
+            fields = [("Goal", anchors.sources), ("Surface", [surface_value(anchors.surfaces)])]
+            fields += [("Tags", [tag_value(anchors.tags)]), *((name.capitalize(), [parts[name]]) for name in parts)]
+            new = actions.NewItem(content, type == "goal", "", section, [("priority", priority)], fields)
+            return f"Added {actions.add_item(project, new).item.id} to TASKS.md"
+        draft = Draft(content, parts, section, (), type == "discovery")
         entry, notes = record(project, kind_called(type) or LEARNING, draft, anchors)
         return "\n".join([f"Added {entry.id} to {entry.path.name}", *notes])
 
@@ -168,9 +167,9 @@ class Tools:
 
     def ctx_digest_apply(self, plan: dict[str, Any] | str, kind: KindName | None = None) -> str:
         """Move entries as a plan from ctx_digest says. Only after the person has approved that plan."""
-        named = kind or (plan.get("kind") if isinstance(plan, dict) else None)
         text = plan if isinstance(plan, str) else json.dumps(plan)
-        root = root_of(self.project, kind_named(str(named or "learning")))
+        stated = (found.get("kind") for found in parse_documents(text, Path("plan")) if isinstance(found, dict))
+        root = root_of(self.project, kind_named(str(kind or next(stated, None) or "learning")))
         outcome = apply_plan(root, root.path, read_plan(text, Path("plan"), root.kind))
         moved = f"Moved {counted(outcome.moved, 'entry')} into {counted(len(outcome.themes), 'theme')}"
         return _listed([moved, *outcome.notes, *link_notes(outcome.moves)], "ctx validate")

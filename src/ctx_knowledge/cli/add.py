@@ -57,7 +57,7 @@ def _report(root: Root, recorded: Recorded, values: dict[str, str], as_json: boo
         say_json(entry.as_json())
     else:
         say(f"✓ Added to {entry.path.relative_to(root.path.parent).as_posix()}" + f" as {entry.id}" * with_id)
-    unused = ("priority", *PARTS) if root.kind is CONVENTION else ("priority", "section")
+    unused = ("priority",) if root.kind is CONVENTION else ("priority", "section")
     if ignored := [f"--{name}" for name in unused if name in values]:
         warn(f"warning: a {root.kind.name} has no place for {', '.join(ignored)}, so that was not stored")
     for note in notes:

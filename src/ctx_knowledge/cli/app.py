@@ -29,7 +29,7 @@ def run(arguments: Sequence[str]) -> int:
         command_tree(completion=not arguments or arguments[0].startswith("-")).main(arguments, prog_name="ctx")
     except SystemExit as exit:
         return int(exit.code or 0)
-    except (CtxError, OSError) as error:
+    except (CtxError, OSError, UnicodeEncodeError) as error:
         warn(f"ctx: {as_refusal(error)}")
     return 1
 

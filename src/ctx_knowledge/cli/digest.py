@@ -48,15 +48,19 @@ def digest(
     asking = apply and not yes
     if asking and due and (as_json or not at_terminal()):
         raise CtxError("a digest needs a person's approval", "show them `ctx digest`, then add --yes")
+    # With nobody to ask, all of it is done before any is printed, so that a closed pipe cannot stop it half-way.
+    done = {item.page: _carry_out(item, relink) for item in digests if yes and (item in due or relink)}
     reports, declined = [], False
     for item in digests:
-        report = report_of(item.outcome, relink, dry_run=True)
+        report = done.get(item.page) or report_of(item.outcome, relink, dry_run=True)
         if not as_json:
-            say_all([*plan_lines(item, list_entries=not (out or yes)), *(report.mend_lines() if not yes else ())])
-        if apply and (item in due or report.mends):
-            approved = review(item) if asking else item
+            say_all([*plan_lines(item, list_entries=not (out or yes)), *(() if yes else report.mend_lines())])
+        if asking and item in due:
+            approved = review(item)
             declined |= not approved
-            report = _carry_out(approved, relink, as_json) if approved else report
+            report = _carry_out(approved, relink) if approved else report
+        if not (as_json or report.dry_run):
+            say(*report.lines(), "")
         report.warn()
         reports.append(item.as_json() | _done(report, apply))
     if declined:
@@ -67,11 +71,8 @@ def digest(
         say_all(_next_steps(due, out))
 
 
-def _carry_out(item: Digest, relink: bool, quiet: bool) -> Report:
-    report = report_of(apply_plan(item.root, item.page, item.plan), relink, dry_run=False)
-    if not quiet:
-        say(*report.lines(), "")
-    return report
+def _carry_out(item: Digest, relink: bool) -> Report:
+    return report_of(apply_plan(item.root, item.page, item.plan), relink, dry_run=False)
 
 
 def _done(report: Report, applied: bool) -> dict[str, object]:

@@ -21,8 +21,10 @@ def edit_text(text: str, suffix: str, use: Callable[[str, Path], Result]) -> Res
         file.write(text.encode())
     editor = os.environ.get("VISUAL") or os.environ.get("EDITOR") or ("notepad" if os.name == "nt" else "vi")
     try:
-        if subprocess.run([*shlex.split(editor, posix=os.name != "nt"), name], check=False).returncode:
-            raise CtxError(f"`{editor}` failed", "nothing was changed")
+        # Like git, let the shell read the user's own command.
+        quoted = subprocess.list2cmdline([name]) if os.name == "nt" else shlex.quote(name)
+        if subprocess.run(f"{editor} {quoted}", shell=True, check=False).returncode:
+            raise CtxError(f"`{editor}` failed", "set VISUAL or EDITOR to an editor that works")
         result = use(read_text(Path(name)), Path(name))
     except CtxError as error:
         raise CtxError(error.message, f"{error.remedy} (your text is in {name})", error.path, error.line) from None

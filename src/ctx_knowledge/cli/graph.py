@@ -105,7 +105,7 @@ def tests(
         say_json(selection._asdict() | {"notes": notes})
         return
     say_all(place(here.top / path) for path in selection.tests)
-    for note in notes + ["no test is affected"] * (not selection.tests):
+    for note in notes + ["no test is affected"] * (not selection.tests and not selection.unexplained):
         warn(f"note: {note}")
 
 

@@ -7,7 +7,6 @@ import typer
 from ctx_knowledge.checks import distilling, gates
 from ctx_knowledge.cli import drafts, items
 from ctx_knowledge.cli.arguments import DryRun, ItemId, Json, Limit, Reason, Surfaces, Tags, project
-from ctx_knowledge.cli.output import warn
 from ctx_knowledge.knowledge.compose import PARTS
 from ctx_knowledge.work.actions import NewItem, add_item, retitle, update_item
 from ctx_knowledge.work.board import load_board
@@ -47,10 +46,9 @@ def add(
     values = drafts.gather(words, file, json_file, section=section, priority=priority, **parts, **source)
     labels = [(key.removesuffix("_id"), values[key].strip()) for key in ("priority", *source) if key in values]
     fields = items.item_fields(here, Goal=goals, After=after, Surface=surfaces, Scope=scope, Tags=tags, Accept=accept)
+    fields |= {name.capitalize(): [values[name]] for name in PARTS if name in values}
     new = NewItem(values["text"], False, id, values.get("section", ""), labels, list(fields.items()))
     items.report_item("Added to TASKS.md as {id}", add_item(here, new), as_json)
-    if ignored := [f"--{name}" for name in PARTS if name in values]:
-        warn(f"warning: a task has no place for {', '.join(ignored)}, so that was not stored")
 
 
 drafts.hiding(add, *PARTS)

@@ -19,6 +19,7 @@ from ctx_knowledge.knowledge.copies import half_done_moves
 from ctx_knowledge.knowledge.cuts import Run, mostly_keyed, runs_in
 from ctx_knowledge.knowledge.findings import Finding
 from ctx_knowledge.knowledge.tree import MAX_DEPTH, Tree
+from ctx_knowledge.project.errors import CtxError
 from ctx_knowledge.project.files import size_of
 from ctx_knowledge.project.locate import project_around
 from ctx_knowledge.project.progress import reporter
@@ -42,6 +43,9 @@ class Proposal(NamedTuple):
 
 def propose(tree: Tree, page: Path, *, everything: bool = False) -> Proposal:
     """A plan for the staging of `page`, and for any theme below it that has outgrown the ceiling."""
+    if page in tree.themes and tree.themes[page].depth == MAX_DEPTH:
+        message = f"this theme is at the limit of {MAX_DEPTH} levels"
+        raise CtxError(message, "move entries to one higher up with `ctx theme move`", page)
     drafter = _Drafter(tree)
     staged = drafter.rows_on(page)
     held = [] if everything else [doubt for row in staged for doubt in drafter.runs[row].doubts]
@@ -142,8 +146,12 @@ class _Drafter:
         return ranked
 
     def _first_groups(self, page: Path, rows: list[int]) -> list[list[int]]:
-        count = min(round(math.sqrt(len(rows))), _MOST_AT_FIRST)
-        return group(self._spaces, rows, count if page == self._tree.root.path else max(count, 2))
+        count = round(math.sqrt(len(rows)))
+        if page != self._tree.root.path:
+            # Enough groups to leave each room to grow, or the next digest would nest them again.
+            ceiling = self._tree.root.settings.theme_page_byte_ceiling or math.inf
+            count = max(count, 2, math.ceil(2 * sum(map(self._size, rows)) / ceiling))
+        return group(self._spaces, rows, min(count, len(rows), _MOST_AT_FIRST))
 
     def _misfits(self, rows: list[int], themes: list[Path], room: int) -> list[list[int]]:
         """The groups that are far more like each other than like any theme, and unlike every theme."""

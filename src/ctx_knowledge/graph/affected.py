@@ -1,6 +1,8 @@
 """The tests that a change should turn red. Every layer adds to them, and none takes any away."""
 
+import os
 from collections.abc import Iterator
+from pathlib import Path
 from typing import NamedTuple
 
 from ctx_knowledge.graph.classes import class_of, folder_of, is_prose, is_test_module
@@ -8,8 +10,7 @@ from ctx_knowledge.graph.observed import is_pytest_module
 from ctx_knowledge.graph.reading import Graph
 from ctx_knowledge.graph.related import Related
 from ctx_knowledge.project.errors import counted
-from ctx_knowledge.project.git import git, split_paths
-from ctx_knowledge.project.revisions import merge_base, repository_of
+from ctx_knowledge.project.revisions import changed_since, present_files, repository_of
 
 
 class Selection(NamedTuple):
@@ -40,30 +41,24 @@ def covering_tiers(graph: Graph, path: str) -> list[list[Related]]:
 
 
 def select_tests(graph: Graph, ref: str) -> Selection:
-    """For what differs from the merge base with `ref`, committed or not."""
-    top = graph.project.top
-    base = merge_base(repository_of(top), ref)
-    changed = split_paths(git(top, "ls-files", "-z", "--others", "--exclude-standard", *([] if base else ["--cached"])))
-    if base:
-        changed += split_paths(git(top, "diff", "--name-only", "--no-renames", "--relative", "-z", base, "--"))
-    every = {
-        p for p in split_paths(git(top, "ls-files", "-z")) + changed if is_pytest_module(p) and (top / p).is_file()
-    }
-    tests, unexplained = {path for path in every if path in changed or not graph.knows(path)}, []
-    # A file that has changed since the build may import more than the graph knows.
-    for path in dict.fromkeys([*changed, *(path for path in graph.stale() if changed)]):
-        found = (
+    """For what differs from the merge base with `ref`, committed or not, anywhere in the repository."""
+    top = graph.project.top.resolve()
+    changed = [Path(os.path.relpath(path, top)).as_posix() for path in changed_since(repository_of(top), ref)]
+    every = {path for path in present_files(top) if is_pytest_module(path) and (top / path).is_file()}
+
+    def covering(path: str) -> set[str]:
+        return (
             {line.path for tier in covering_tiers(graph, path) for line in tier} & every if graph.knows(path) else set()
         )
-        tests |= found
-        if (
-            not (
-                found or is_prose(path) or (top / path).is_relative_to(graph.project.context) or is_pytest_module(path)
-            )
-            and path in changed
-        ):
-            unexplained.append(path)
-    return Selection(sorted(every if unexplained else tests), sorted(set(changed)), sorted(unexplained))
+
+    def is_harmless(path: str) -> bool:
+        return is_prose(path) or is_pytest_module(path) or path.startswith(f"{graph.project.context.name}/")
+
+    # A file that has changed since the build may import more than the graph knows.
+    found = {path: covering(path) for path in {*changed, *(graph.stale() if changed else ())}}
+    unexplained = [path for path in changed if not (found[path] or is_harmless(path))]
+    tests = {path for path in every if path in found or not graph.knows(path)}.union(*found.values())
+    return Selection(sorted(every if unexplained else tests), changed, unexplained)
 
 
 def _importers(graph: Graph, path: str) -> Iterator[Related]:

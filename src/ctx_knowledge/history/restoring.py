@@ -12,14 +12,14 @@ from ctx_knowledge.knowledge.entry import Entry
 from ctx_knowledge.knowledge.findings import refuse_any
 from ctx_knowledge.knowledge.invariants import conflict_markers, unclosed_block
 from ctx_knowledge.knowledge.kinds import KINDS
-from ctx_knowledge.knowledge.page import Page
+from ctx_knowledge.knowledge.page import Page, parse_page
 from ctx_knowledge.knowledge.placement import check_arrived, insertion, removals, returning
 from ctx_knowledge.knowledge.removal import record_path, removals_in
 from ctx_knowledge.knowledge.roots import Root, root_of
 from ctx_knowledge.knowledge.select import Selector
 from ctx_knowledge.knowledge.templates import template_for
 from ctx_knowledge.knowledge.tree import Tree, load_tree, parse_in
-from ctx_knowledge.markdown.splice import Edit, splice
+from ctx_knowledge.markdown.splice import Edit, blank_line, splice, with_ending
 from ctx_knowledge.project.errors import CtxError
 from ctx_knowledge.project.files import read_if_present
 from ctx_knowledge.project.git import run_git
@@ -70,7 +70,7 @@ def _restore_to(project: Project, root: Root, entries: list[Entry]) -> list[Entr
             # A theme file that was deleted comes back with its own title, and its own list of themes.
             start = template_for(root.kind.file_name) if path == root.path else _without_entries(old)
             saved = tree.text_of(path)
-            page = tree.pages[path] if saved else parse_in(root, path, start)
+            page = _with_recent(tree.pages[path] if saved else parse_in(root, path, start), old)
             refuse_any(conflict_markers(page.outline, path) + unclosed_block(page.outline, path))
             after = parse_in(root, path, splice(page.text, _back_in_place(page, old, arriving, root.settings.newest)))
             restored += check_arrived(page, after, arriving)
@@ -105,6 +105,15 @@ def _back_in_place(page: Page, old: Page, arriving: list[Entry], newest: str) ->
     for entry in sorted(arriving, key=lambda entry: entry.start):
         placed[offsets[entry.key]].append(texts[entry])
     return [insertion(page, at, own) for at, own in placed.items()]
+
+
+def _with_recent(page: Page, old: Page) -> Page:
+    """The page with the headings that its old `###` entries stood under, if those have gone too."""
+    if page.recent or not old.recent or page.path != old.path:
+        return page
+    headings = "## Recent\n\n" if page.themes else "## Themes\n\n## Recent\n\n"
+    text = page.text + blank_line(page.text, page.ending) + with_ending(headings, page.ending)
+    return parse_page(text, page.kind, page.path)
 
 
 def _without_entries(page: Page) -> str:

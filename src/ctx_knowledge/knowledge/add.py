@@ -4,7 +4,7 @@ import re
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from ctx_knowledge.knowledge.compose import Draft, bullet, check_draft, dated_entry, one_line, section
+from ctx_knowledge.knowledge.compose import Draft, bullet, check_draft, dated_entry, one_line, part, section, tidy
 from ctx_knowledge.knowledge.entry import Entry
 from ctx_knowledge.knowledge.findings import Finding, refuse_any
 from ctx_knowledge.knowledge.health import too_big
@@ -61,6 +61,7 @@ def _free_timestamp(root: Root, page: Page, title: str) -> str:
 
 
 def _add_convention(writer: Writer, root: Root, draft: Draft) -> Added:
+    draft = draft._replace(text="\n\n".join([tidy(draft.text), *(part(*pair) for pair in draft.parts.items())]))
     tree = load_tree(root)
     title = re.sub(r"\A#+ ", "", one_line(draft.section) or draft.title)
     key = identity(*read_heading(title))

@@ -78,15 +78,17 @@ def _formatted(text: str, span: Span, page: Page, references: dict[str, Any]) ->
 
 
 def _reading(text: str, page: Page, references: dict[str, Any]) -> object:
-    """What people see rendered, and what agents see in the source: code, escapes, definitions and fields."""
+    """What people see rendered, and what agents see in the source: code, words, escapes, definitions and fields."""
     tokens = _PARSER.parse(text, {"references": dict(references)})
     code = [token.content for token in tokens if token.type in ("fence", "code_block", "html_block")]
     code += [child.content for token in tokens for child in token.children or () if child.type == "code_inline"]
     html = re.sub(
         r" ?(</?(?:p|li|ul|ol)>) ?", r"\1", " ".join(_PARSER.renderer.render(tokens, _PARSER.options, {}).split())
     )
-    entries = [_entry_facts(entry) for entry in parse_page(text, page.kind, is_theme=True).entries]
-    return html, [block.strip("\n") for block in code], text.count("\\"), definitions(text).keys(), entries
+    # Rendering drops a table's spare cells and a list's own numbers, and other dialects give meaning to indentation.
+    source = re.findall(r"[^\W_]+|\\", text), re.findall(r"(?m)^(?:!!!|\?\?\?|:::).*\n *", text)
+    facts = _facts(parse_page(text, page.kind, is_theme=True))
+    return html, [block.strip("\n") for block in code], source, definitions(text).keys(), facts
 
 
 def _one_line_bullets(page: Page) -> Iterator[Edit]:
@@ -97,7 +99,8 @@ def _one_line_bullets(page: Page) -> Iterator[Edit]:
 
 
 def _facts(page: Page) -> object:
-    return list(map(_entry_facts, page.entries)), [(b.name, b.gist, b.link) for b in page.bullets]
+    bullets = [(bullet.name, bullet.gist, bullet.link) for bullet in page.bullets]
+    return [span.role for span in page.spans], list(map(_entry_facts, page.entries)), bullets
 
 
 def _entry_facts(entry: Entry) -> object:

@@ -19,9 +19,11 @@ class CtxError(Exception):
         return f"{where}{self.message}; {self.remedy}"
 
 
-def as_refusal(error: CtxError | OSError) -> CtxError:
+def as_refusal(error: CtxError | OSError | UnicodeEncodeError) -> CtxError:
     if isinstance(error, CtxError):
         return error
+    if isinstance(error, UnicodeEncodeError):
+        return CtxError("some of the text given is not valid Unicode", "pass it as UTF-8, in a UTF-8 locale")
     path = Path(error.filename) if isinstance(error.filename, str) else None
     return CtxError(str(error.strerror or error), "mend that, then run this again", path)
 

@@ -97,3 +97,12 @@ def tracked(top: Path) -> set[Path]:
 def present_files(top: Path) -> list[str]:
     """The files that are tracked, or would be by `git add`."""
     return split_paths(git(top, "ls-files", "-z", "--cached", "--others", "--exclude-standard"))
+
+
+def changed_since(top: Path, ref: str) -> list[Path]:
+    """The files that differ from the merge base with `ref`, or are new."""
+    if not (base := merge_base(top, ref)):
+        return [top / name for name in present_files(top)]
+    names = split_paths(git(top, "diff", "--name-only", "--no-renames", "-z", base, "--"))
+    names += split_paths(git(top, "ls-files", "-z", "--others", "--exclude-standard"))
+    return [top / name for name in sorted(set(names))]
