@@ -141,6 +141,6 @@ class _Folding:
     def _forget_unused_themes(self) -> None:
         """A new theme whose entries were all edited out of the plan is not made."""
         used = [*self._moves.arriving, *(path for path in self._moves.listings if path in self._tree.pages)]
-        for path in list(self._moves.listings):
-            if not any(self._tree.is_under(other, path) for other in used):
-                del self._moves.listings[path]
+        needed = {above for path in used for above in self._tree.pages_above(path)}
+        for path in self._moves.listings.keys() - needed:
+            del self._moves.listings[path]

@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from itertools import chain, count
 
 from ctx_knowledge.disclosure.phrases import Phrase, Phrases
@@ -23,6 +23,7 @@ class Namer:
         self._documents = documents
         self._phrases = Phrases(documents[row][1][:4000] for row in _spread(range(len(documents))))
         self._terms = cache(lambda row: frozenset(term_counts(" ".join(documents[row]))))
+        self._weights_of = lru_cache(maxsize=64)(self._weights)
         self._title_terms = cache(lambda row: frozenset(term_counts(documents[row][0])))
 
     def name(self, rows: Sequence[int], among: Sequence[int], taken: Collection[str]) -> str:
@@ -31,7 +32,7 @@ class Namer:
 
     def gist(self, rows: Sequence[int], among: Sequence[int], said: str = "", most: int = GIST_CEILING) -> str:
         """The best phrase of as many titles as fit, each saying something that `said` and the others do not."""
-        weights = self._weights(rows, among)
+        weights = self._weights_of(tuple(rows), tuple(among))
         covered = set(term_counts(said))
         offers = [self._phrases.whole(self._documents[row][0]) for row in _spread(rows)]
         whole = {self._documents[row][0].lower() for row in _spread(rows)}
@@ -63,7 +64,7 @@ class Namer:
                 offers[index] = []
 
     def _names(self, rows: Sequence[int], among: Sequence[int]) -> Iterator[str]:
-        weights = self._weights(rows, among)
+        weights = self._weights_of(tuple(rows), tuple(among))
         offered = [phrase for row in _spread(rows) for phrase in self._phrases.short(self._documents[row][0])]
         titles = Counter(phrase.terms for phrase in offered)
 

@@ -78,6 +78,9 @@ class _Drafter:
                 self._rows_by_page.setdefault(run.entries[0].path, []).append(row)
         listings = {path: self._listing(path) for path in (*tree.themes, *self._moves.listings)}
         self._label_rows = {path: len(self.runs) + index for index, path in enumerate(listings)}
+        self._themes_by_page: dict[Path, list[Path]] = {}
+        for path in listings:
+            self._themes_by_page.setdefault(tree.parent_of(path), []).append(path)
         self._documents = [*map(_document, self.runs), *listings.values()]
 
     @cached_property
@@ -195,7 +198,7 @@ class _Drafter:
             yield pick_of(entry)._replace(tail=bool(entry.tail), alternatives=alternatives, uncertain=uncertain)
 
     def _children(self, page: Path) -> list[Path]:
-        return [path for path in self._label_rows if self._tree.parent_of(path) == page]
+        return self._themes_by_page.get(page, [])
 
     def _rows_under(self, page: Path) -> list[int]:
         return [*self.rows_on(page), *(row for child in self._children(page) for row in self._rows_under(child))]

@@ -81,8 +81,11 @@ class _Linker:
     def _in_page(self, page: Page) -> Iterator[tuple[Edit, str]]:
         entries = {entry.start: entry for entry in page.entries}
         # Where an entry came from is not written down, but it can only have been above or below this page.
-        line = [p for p in self._tree.pages if self._tree.is_under(page.path, p)]
-        guesses = [page.path, *reversed(line), self._tree.root.folder / "a.md", self._tree.root.folder / "a/b.md"]
+        guesses = [
+            *self._tree.pages_above(page.path),
+            self._tree.root.folder / "a.md",
+            self._tree.root.folder / "a/b.md",
+        ]
         for span in (span for span in page.spans if span.role != "themes"):
             origin = self._origins.get(entries[span.start].key) if span.start in entries else None
             origins = [origin] if origin else guesses if span.heading else []

@@ -19,6 +19,7 @@ class Resolver:
     def __init__(self, paths: Collection[str], roots: Collection[str]) -> None:
         self._paths, self._roots = paths, roots
         self._in_folder = cache(self._resolve)
+        self._homes_of = cache(self._find_homes)
 
     def targets(self, path: str, spec: str) -> list[str]:
         suffix = suffix_of(path)
@@ -36,12 +37,16 @@ class Resolver:
     def _python(self, folder: str, spec: str) -> Iterator[str]:
         name = spec.lstrip(".")
         level, parts = len(spec) - len(name), name.split(".")
-        above = [place for place in _folders_up(folder) if posixpath.join(place, "__init__.py") not in self._paths]
-        bases = [posixpath.join(folder, *[".."] * (level - 1))] if level else [*above, *self._package_homes[parts[0]]]
-        for length in range(len(parts), 0 if not level else -1, -1):
+        bases = [posixpath.join(folder, *[".."] * (level - 1))] if level else self._homes_of(folder, parts[0])
+        for length in range(len(parts), -1 if level else 0, -1):
             for base in bases:
-                module = posixpath.join(base, *parts[:length])
-                yield from (f"{module}.py", posixpath.join(module, "__init__.py"))
+                module = "/".join([base or ".", *parts[:length]])
+                yield from (f"{module}.py", f"{module}/__init__.py")
+
+    def _find_homes(self, folder: str, name: str) -> list[str]:
+        """Where a file in `folder` could import a top-level name from, the nearest first."""
+        above = [place for place in _folders_up(folder) if posixpath.join(place, "__init__.py") not in self._paths]
+        return [*(place for place in above if posixpath.join(place, name) in self._modules), *self._package_homes[name]]
 
     def _script(self, folder: str, spec: str) -> Iterator[str]:
         if spec.startswith("."):
@@ -73,6 +78,11 @@ class Resolver:
                     :_MOST_OF_A_PACKAGE
                 ]
         return []
+
+    @cached_property
+    def _modules(self) -> set[str]:
+        """Every Python file without its suffix, and every folder above one."""
+        return {place for path in self._paths if path.endswith(".py") for place in _folders_up(path[:-3])}
 
     @cached_property
     def _package_homes(self) -> dict[str, list[str]]:

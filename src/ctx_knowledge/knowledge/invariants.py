@@ -31,6 +31,8 @@ def errors(tree: Tree) -> list[Finding]:
 
 def conflict_markers(outline: Outline, path: Path) -> list[Finding]:
     """Markers in a closed fence are an example, unless git has the file in conflict."""
+    if "<<<<<<<" not in outline.text and ">>>>>>>" not in outline.text:
+        return []
     markers = list(outline.find(_CONFLICT_MARKER))
     blocks = [outline.block_at(marker.start()) for marker in markers]
     quoted = [block is not None and block.is_fence and block != outline.unclosed for block in blocks]

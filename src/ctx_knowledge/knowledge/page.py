@@ -111,7 +111,7 @@ def _spans(outline: Outline, kind: Kind, is_theme: bool) -> list[Span]:
         if heading.level == 1:
             role, small_entries = "aside", small_entries and not below_themes
         elif heading.level == 2:
-            name = heading.text.lower()
+            name = heading.text[:7].lower()
             if name == "themes":
                 role, below_themes = "themes", True
             elif name == "recent" and below_themes and kind is CONVENTION:

@@ -83,9 +83,13 @@ class Tree:
 
     def is_under(self, path: Path, ancestor: Path) -> bool:
         """Whether the page at `path` is `ancestor` or one of its themes, at any depth."""
-        while path != ancestor and path != self.root.path:
-            path = self.parent_of(path)
-        return path == ancestor
+        return ancestor in self.pages_above(path)
+
+    def pages_above(self, path: Path) -> Iterator[Path]:
+        """The page itself, the page that lists it, and so on up to the root."""
+        yield path
+        while path != self.root.path:
+            yield (path := self.parent_of(path))
 
     def slug_of(self, path: Path) -> str:
         return slug_in(self.root, path)

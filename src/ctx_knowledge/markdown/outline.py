@@ -22,7 +22,7 @@ _BOM = "\ufeff"
 _STRIDE = 1024
 # Stands for text appended later: a block that hides this heading is unclosed.
 _PROBE = "\n\n#\n"
-_CANDIDATE = re.compile(r"\n( {0,3})(?:(#{1,6})(?=[ \t\n])|(`{3,}+(?![^`\n]*`)|~{3,})|(<!--)|<[A-Za-z/!?])")
+_CANDIDATE = re.compile(r"\n( {0,3})(?:(#{1,6})(?=[ \t\n])(.*)|(`{3,}+(?![^`\n]*`)|~{3,})|(<!--)|<[A-Za-z/!?])")
 _MARGIN_HEADING = re.compile(r"\n#{1,6}(?=[ \t\n])")
 _FENCE_END = re.compile(r"\n {0,3}(`{3,}+|~{3,}+)[ \t]*(?=\n)")
 _UNDERLINE = re.compile(r"\n(?<!\n\n)(?<!\n \n) {0,3}(?:-++|=++)[ \t]*(?=\n)")
@@ -55,7 +55,7 @@ class Outline:
         self.unclosed: Block | None = None
         # The text with a newline in front and plain line ends, at the same length. The newline before
         # a line is therefore at that line's offset in `text`, and patterns can begin with it.
-        self._lines = "\n" + _with_plain_ends(text) + _PROBE
+        self._lines = f"\n{_with_plain_ends(text)}{_PROBE}"
         self.start = int(text.startswith(_BOM))
         front_matter = _FRONT_MATTER.match(self._lines, self.start)
         self.body_start = min(front_matter.end(), len(text)) if front_matter else self.start
@@ -103,9 +103,9 @@ class Outline:
 
     def _scan(self) -> None:
         position = self.body_start
-        while found := _CANDIDATE.search(self._lines, position):
-            indent, hashes, fence, comment = found.groups()
-            start = found.start()
+        while found := self._read_plain_headings(position):
+            indent, hashes, _, fence, comment = found.groups()
+            start, position = found.start(), max(position, self.headings[-1].end if self.headings else 0)
             if indent or not (hashes or fence or comment):
                 position = self._ask(position, found.end())
             elif hashes:
@@ -114,6 +114,17 @@ class Outline:
                 position = self._add_block(start, self._fence_end(fence, found.end()), is_fence=True)
             else:
                 position = self._add_block(start, self._comment_end(start), is_fence=False)
+
+    def _read_plain_headings(self, position: int) -> re.Match[str] | None:
+        """Take headings for as long as they need no thought, which is most of a page, and give what stopped that."""
+        length, add = len(self.text), self.headings.append
+        for found in _CANDIDATE.finditer(self._lines, position):
+            indent, hashes, rest, _, _ = found.groups()
+            start, end = found.span()
+            if indent or not hashes or end > length or (text := rest.strip()).endswith("#"):
+                return found
+            add(Heading(start, end, len(hashes), text))
+        return None
 
     def _fence_end(self, fence: str, position: int) -> int:
         closers = _FENCE_END.finditer(self._lines, position)

@@ -96,7 +96,7 @@ class Writer:
 
     def confirm(self, path: Path, text: str) -> None:
         """Read a file back, and start over unless it holds exactly `text`."""
-        if _contents(path) != text.encode():
+        if not _holds(path, text.encode()):
             raise _StartOver
 
     def _replace(self, path: Path, before: bytes | None, after: bytes | None) -> None:
@@ -119,7 +119,7 @@ class Writer:
     def _expect(self, path: Path, before: bytes | None) -> None:
         # Comparing a large file takes time, so a second look at its status comes last of all.
         seen = _signature(path)
-        if _contents(path) != before or not self._holds_lock() or _signature(path) != seen:
+        if not _holds(path, before) or not self._holds_lock() or _signature(path) != seen:
             raise _StartOver
 
     def _holds_lock(self) -> bool:
@@ -155,14 +155,21 @@ class Writer:
         """
         with suppress(OSError, _StartOver):
             for path, before, after in reversed(self._steps):
-                if _contents(path) != before:
+                if not _holds(path, before):
                     self._replace(path, after, before)
             for folder in reversed(self._new_folders):
                 folder.rmdir()
 
 
-def _contents(path: Path) -> bytes | None:
-    return path.read_bytes() if path.exists() else None
+def _holds(path: Path, data: bytes | None) -> bool:
+    """Compared a piece at a time, which is quicker than making another copy of a large page."""
+    if data is None or not path.exists():
+        return data is None and not path.exists()
+    offset = 0
+    with path.open("rb") as file:
+        while (piece := file.read(1 << 16)) and data.startswith(piece, offset):
+            offset += len(piece)
+    return not piece and offset == len(data)
 
 
 def _signature(path: Path) -> tuple[int, int, int] | None:
@@ -179,7 +186,7 @@ def _write_durably(path: Path, data: bytes, mode: int | None) -> None:
         file.write(data)
         file.flush()
         os.fsync(file.fileno())
-    if path.read_bytes() != data:
+    if not _holds(path, data):
         raise OSError("the write was cut short")
 
 
