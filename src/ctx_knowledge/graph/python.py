@@ -6,6 +6,13 @@ from collections.abc import Iterator
 
 from ctx_knowledge.graph.facts import Facts
 
+_LEAVES = (ast.Name, ast.Constant, ast.expr_context, ast.operator, ast.cmpop, ast.boolop, ast.unaryop, ast.alias)
+_BRANCHES = frozenset(
+    kind
+    for kind in vars(ast).values()
+    if isinstance(kind, type) and issubclass(kind, ast.AST) and not issubclass(kind, _LEAVES)
+)
+
 
 def python_facts(source: bytes) -> Facts:
     try:
@@ -14,7 +21,7 @@ def python_facts(source: bytes) -> Facts:
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return Facts(has_errors=True)
     facts = Facts(list(_definitions(module.body, "")))
-    for node in ast.walk(module):
+    for node in _branches(module):
         if isinstance(node, ast.Call):
             if name := getattr(node.func, "id", None) or getattr(node.func, "attr", None):
                 facts.symbols.append((name, "call", node.lineno))
@@ -29,6 +36,19 @@ def python_facts(source: bytes) -> Facts:
             constants = (part.value for part in ast.walk(node) if isinstance(part, ast.Constant))
             facts.scope += [value for value in constants if isinstance(value, str)]
     return facts
+
+
+def _branches(module: ast.Module) -> list[ast.AST]:
+    """The nodes that can hold a call or an import. `ast.walk` also opens the leaves, and takes longer than parsing."""
+    nodes: list[ast.AST] = [module]
+    for node in nodes:
+        for field in node._fields:
+            value = getattr(node, field)
+            if type(value) in _BRANCHES:
+                nodes.append(value)
+            elif value and type(value) is list:
+                nodes += [child for child in value if type(child) in _BRANCHES]
+    return nodes
 
 
 def _definitions(body: list[ast.stmt], owner: str) -> Iterator[tuple[str, str, int]]:
