@@ -146,5 +146,7 @@ def test_a_snippet_keeps_a_long_path_whole(ctx, root):
     assert path in ctx.json("search", "chain")["results"][0]["snippet"]
 
 
-def test_a_query_that_is_not_unicode(ctx, root):
-    assert "not valid Unicode" in ctx.refuses("search", "caf\udce9 é\udce9")
+@pytest.mark.parametrize("command", [["search"], ["agent", "--query"], ["agent", "--path"]])
+@pytest.mark.parametrize("query", ["caf\udce9", "caf\udce9 é\udce9", "chain \udce9"])
+def test_a_query_that_is_not_unicode(ctx, root, command, query):
+    assert "not valid Unicode" in ctx.refuses(*command, query)

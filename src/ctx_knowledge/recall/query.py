@@ -3,6 +3,7 @@
 import re
 from typing import NamedTuple
 
+from ctx_knowledge.project.errors import as_refusal
 from ctx_knowledge.recall.terms import STOP_WORDS, UNSPACED, folded, is_unspaced, search_text, stem
 
 _MOST_WORDS = 64
@@ -17,6 +18,10 @@ class Query(NamedTuple):
 
 
 def parse_query(text: str) -> Query:
+    try:
+        text.encode()
+    except UnicodeEncodeError as error:  # Bytes from another locale would drop out of the query unsaid.
+        raise as_refusal(error) from None
     typed = list(
         dict.fromkeys(text.split() if text.isascii() else re.findall(rf"[{UNSPACED}]+|[^\s{UNSPACED}]+", text))
     )
