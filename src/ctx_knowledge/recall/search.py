@@ -58,7 +58,8 @@ def search(index: Index, text: str, filters: Filters, limit: int) -> Results:
 def list_entries(index: Index, filters: Filters, limit: int) -> Results:
     """Newest first, then those with no date in the order of their pages."""
     entries = index.entries(*condition_for(index, filters), order="date DESC, path, line")
-    hits = [Hit(e, snippet_of(index.content(e), parse_query("")), "") for e in entries[: limit or None]]
+    no_words = parse_query("")
+    hits = [Hit(e, snippet_of(index.content(e), no_words), "") for e in entries[: limit or None]]
     return Results(hits, len(entries) - len(hits), warnings_for(index, filters))
 
 
