@@ -7,6 +7,7 @@ import pytest
 from tests.support import PARTS, TOP, A, B, C, blocks, commit, contents, git, page, plan, read, tree_of, where, write
 
 AGAINST = ("--against", "HEAD")
+TWIN = B.replace("Bilge", "Sump")
 
 
 @pytest.fixture
@@ -83,6 +84,27 @@ def test_an_entry_with_the_same_body_does_not_stand_in(ctx, root):
     commit()
     write(root, page(A))
     assert ctx.codes(*AGAINST) == ["lost-entry"]
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs", "settled", "lost"),
+    [
+        ([A, B, C], [A, B, C, TWIN], [A, B, C], ["Sump"]),
+        ([A, B, C], [A, B, C, TWIN], [A, C, TWIN], ["Bilge"]),
+        ([A, B, C], [A, TWIN, C], [A, TWIN, C], []),
+        ([A, B.replace("Bilge", "Well"), C], [A, TWIN, C], [A, B.replace("Bilge", "Well"), C], []),
+    ],
+)
+def test_in_a_merge_one_entry_does_not_vouch_for_another_with_its_body(ctx, root, ours, theirs, settled, lost):
+    git("switch", "-qc", "theirs")
+    write(root, page(*theirs))
+    commit("Theirs")
+    git("switch", "-q", "main")
+    write(root, page(*ours))
+    commit("Ours")
+    git("merge", "--no-commit", "-s", "ours", "theirs")
+    write(root, page(*settled))
+    assert [finding["message"].split('"')[1] for finding in ctx.findings(*AGAINST)] == lost
 
 
 def test_the_merge_base_is_what_counts(ctx, root):

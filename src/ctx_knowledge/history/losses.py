@@ -21,19 +21,20 @@ def lost_entries(
 ) -> Iterator[Finding]:
     """Entries of the merge base with `ref` that are gone. In a merge, also those that the other side added."""
     top = repository_of(project.top)
-    states = {ref: entries_in(trees_at(project, merge_base(top, ref), roots))}
+    sources = dict.fromkeys(entries_in(trees_at(project, merge_base(top, ref), roots)), ref)
     for commit in merging(top) if ref == "HEAD" else []:
-        shared = {entry.id for entry in entries_in(trees_at(project, base_or_none(top, commit), roots))}
-        known = shared | {entry.id for entry in states[ref]}
-        states[commit[:12]] = [e for e in entries_in(trees_at(project, commit, roots)) if e.id not in known]
-    for name, old in states.items():
+        shared, theirs = (entries_in(trees_at(project, at, roots)) for at in (base_or_none(top, commit), commit))
+        known = {entry.id for entry in (*shared, *sources)}
+        sources |= {entry: commit[:12] for entry in compare(shared, theirs, {}).added if entry.id not in known}
+    # All in one comparison, or an entry of one side could pass for the other's, retitled.
+    for entry in compare(list(sources), now, removals).lost:
+        name = sources[entry]
         source = f"--from {shlex.quote(name)}"
-        for entry in compare(old, now, removals).lost:
-            remove = f"ctx remove {entry.id} --reason TEXT{'' if name == 'HEAD' else f' {source}'}"
-            remedy = f"bring it back with `ctx restore {entry.id} {source}`, or own it with `{remove}`"
-            if record_path(project, entry.id).exists():
-                remedy = "`git add` the record of its removal, in archive/removed/"
-            yield at_entry("lost-entry", entry, f"was here at {name}, and is gone", remedy)
+        remove = f"ctx remove {entry.id} --reason TEXT{'' if name == 'HEAD' else f' {source}'}"
+        remedy = f"bring it back with `ctx restore {entry.id} {source}`, or own it with `{remove}`"
+        if record_path(project, entry.id).exists():
+            remedy = "`git add` the record of its removal, in archive/removed/"
+        yield at_entry("lost-entry", entry, f"was here at {name}, and is gone", remedy)
 
 
 def base_or_none(top: Path, ref: str) -> str | None:
