@@ -11,11 +11,12 @@ from ctx_knowledge.history.merge import merge
 
 
 def checklist(short):
-    """`#S` is a section, `A` a task, `.a` a subtask, and a final `!` ticks it."""
+    """`#S` is a section, `##T` a subsection, `A` a task, `.a` a subtask, and a final `!` ticks it."""
     lines = []
     for word in short.split():
         box = f"- [{'x' if word.endswith('!') else ' '}] {word.strip('.!')}"
-        lines.append(f"## {word[1:]}" if word[0] == "#" else f"  {box}" if word[0] == "." else box)
+        heading = f"{'#' * word.count('#')}# {word.lstrip('#')}"
+        lines.append(heading if word[0] == "#" else f"  {box}" if word[0] == "." else box)
     return "\n".join(lines) + "\n"
 
 
@@ -35,6 +36,9 @@ def merged(name, *texts):
         ("#Now A #Next D #Done", "#Now #Next D #Done A!", "#Now A D #Next #Done", "#Now D #Next #Done A!"),
         ("#1 A #2 A", "#1 A #2 A!", "#0 A #1 A #2 A", "#0 A #1 A #2 A!"),
         ("#1 A #2 B", "#1 A", "#1 A #2 B C", "#1 A #2 C"),
+        ("#1 ##Bugs A", "#0 ##Bugs N #1 ##Bugs A", "#1 ##Bugs A B", "#0 ##Bugs N #1 ##Bugs A B"),
+        ("A A", "A! A", "A A .t", "A! A .t"),
+        ("A! A B", "A B", "A! A B!", "A B!"),
     ],
 )
 def test_tasks(base, ours, theirs, expected):
@@ -44,6 +48,29 @@ def test_tasks(base, ours, theirs, expected):
 def test_a_subtask_of_what_the_other_side_archived_is_a_conflict():
     lines, conflicts = merged("TASKS.md", *map(checklist, ("A B!", "A B! .t", "A")))
     assert (lines[1:], conflicts) == (["<<<<<<< ours", "- [x] B", "=======", ">>>>>>> theirs", "  - [ ] t"], 1)
+
+
+@pytest.mark.parametrize(
+    ("base", "ours", "theirs"),
+    [
+        ("A! A", "A", "A! .t A"),
+        ("A .a A .b", "A .b", "A! .a A .b"),
+        ("A .a", "A .n A .a", "A! .a"),
+        ("#S A #S B", "#S B", "#S A C #S B"),
+    ],
+)
+def test_a_change_to_one_of_two_namesakes_conflicts_if_their_number_changed(base, ours, theirs):
+    for sides in ((ours, theirs), (theirs, ours)):
+        lines, conflicts = merged("TASKS.md", *map(checklist, (base, *sides)))
+        assert conflicts
+        assert set(checklist(f"{ours} {theirs}").splitlines()) <= set(lines)
+
+
+def test_the_rest_of_an_entry_that_may_have_been_retitled():
+    def record(title, rest):
+        return f"# Decisions\n\n## [2026-02-01] {title}\n\nAccepted.\n\n## Rationale\n\n{rest}\n"
+
+    assert merged("DECISIONS.md", record("Tea", "Cheap."), record("Milk", "Cheap."), record("Tea", "Hot."))[1]
 
 
 @pytest.mark.parametrize("part", ["## Consequences", "## Notes", "# comment"])

@@ -85,9 +85,25 @@ def test_one_number_on_two_branches(ctx, join, root):
     assert ctx.codes() == ["duplicate-number"]
 
 
-def test_a_retitle_and_a_rewording(join, root):
-    assert join(change(root, "Bilge", "Sump"), change(root, "daily", "hourly"))
-    assert read(root) == page(C, B.replace("Bilge", "Sump").replace("daily", "hourly"), A)
+def test_a_retitle_that_keeps_the_id_and_a_rewording(ctx, join, root):
+    change(root, "daily.", "daily.\n\nLog it.")()
+    commit()
+    assert join(lambda: ctx("edit", "Bilge", "--title", "Sump"), change(root, "daily", "hourly"))
+    assert titles(root) == ["Compass", "Sump", "Anchor"]
+    assert tree_of(root).entries[1].prose == "Pump it hourly.\n\nLog it."
+
+
+def test_an_edit_never_lands_on_a_newcomer_with_the_same_second_and_body(ctx, join, root):
+    """In the root alone, this is what a retitle by hand looks like."""
+    twin = B.replace("Bilge", "Sump")
+
+    def fold_and_add():
+        ctx.fold(plan(deck=["Bilge"]))
+        change(root, HEAD, HEAD + twin + "\n")()
+
+    assert not join(fold_and_add, change(root, "daily", "hourly"))
+    assert twin in read(root)
+    assert B.replace("daily", "hourly") in read(root)
 
 
 def test_two_rewordings_conflict(join, root):

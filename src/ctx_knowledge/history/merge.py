@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
+from ctx_knowledge.history.doubts import contested
 from ctx_knowledge.history.lines import merge_cleanly, merge_lines
 from ctx_knowledge.history.ordering import in_order
 from ctx_knowledge.history.units import AFTER_BULLETS, BELOW, PREAMBLE, STAGING, Key, Unit, Units
@@ -54,10 +55,10 @@ def _merge_units(
 ) -> tuple[dict[Key, Unit], set[Key]]:
     """The units that survive, and which of them hold a conflict."""
     results: dict[Key, Unit] = {}
-    conflicts = set()
+    conflicts = contested(was, mine, others)
     for key in mine | others:
         unit, clean = _merge_unit(was.get(key), mine.get(key), others.get(key), ending)
-        if not clean:
+        if not clean or key in conflicts:
             unit = _marked(mine.get(key), others.get(key), ending, marker_size)
             conflicts.add(key)
         if unit:

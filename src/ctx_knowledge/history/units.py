@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from ctx_knowledge.knowledge.bullets import Bullet
@@ -41,37 +41,44 @@ class Unit(NamedTuple):
 
 
 class Units(dict[Key, Unit]):
-    def __init__(self) -> None:
-        self._seen: Counter[str] = Counter()
+    """`retitled` holds the names that were given on a guess."""
+
+    def __init__(self, retitled: Iterable[str] = ()) -> None:
+        self.counts: Counter[str] = Counter()
+        self.retitled = set(retitled)
 
     def add(self, name: str, zone: int, text: str, **facts: Any) -> Key:
-        key, end = (name, self._seen[name]), content_end(text)
+        key, end = (name, self.counts[name]), content_end(text)
         self[key] = Unit(zone, text[:end], text[end:])._replace(**facts)
-        self._seen[name] += 1
+        self.counts[name] += 1
         return key
 
 
 def page_units(pages: Sequence[Page]) -> list[Units]:
     """The first page is the base."""
-    headings = [Counter(span.heading.text for span in page.spans if span.heading) for page in pages]
-    repeated = {text for counts in headings for text, count in counts.items() if count > 1}
+    headings = [[span.heading.text for span in page.spans if span.heading] for page in pages]
     # A heading with no date or number stands on its own if it did in the base. A new one may be an entry's rest.
     independent = {text for text in headings[0] if text.lower() not in PART_NAMES}
     if pages[0].kind is CONVENTION:
         independent = independent.union(*headings)
-    return [_page_units(page, _retitles(pages[0], page), independent - repeated) for page in pages]
+    independent -= _repeated(headings)
+    return [_page_units(page, _retitles(pages[0], page), independent) for page in pages]
 
 
 def checklist_units(checklists: Sequence[Checklist]) -> list[Units]:
     """The first checklist is the base."""
-    titles = (Counter(item.title for item in one.items if not item.parent) for one in checklists)
-    repeated = {title for counts in titles for title, count in counts.items() if count > 1}
+    repeated = _repeated((item.title for item in one.items if not item.parent) for one in checklists)
+    repeated |= _repeated((f"# {heading.text}" for heading in one.outline.headings) for one in checklists)
     derived = {item.id for item in checklists[0].items if not item.has_written_id}
     return [_checklist_units(one, repeated, derived) for one in checklists]
 
 
+def _repeated(versions: Iterable[Iterable[str]]) -> set[str]:
+    return {name for names in versions for name, count in Counter(names).items() if count > 1}
+
+
 def _page_units(page: Page, old_ids: Mapping[str, str], independent: set[str]) -> Units:
-    text, entries, units = page.text, {entry.start: entry for entry in page.entries}, Units()
+    text, entries, units = page.text, {entry.start: entry for entry in page.entries}, Units(old_ids.values())
     owner = None
     for span in page.spans:
         zone = BELOW if page.themes and span.start > page.themes.start else STAGING
@@ -102,7 +109,7 @@ def _add_themes(units: Units, page: Page, start: int, end: int) -> None:
 
 
 def _retitles(base: Page, side: Page) -> dict[str, str]:
-    """The old id of each entry whose title alone was changed. Entries can share a body, so the date must match too."""
+    """The old id of each entry that seems to have only a new title: it has the date and body of one that is gone."""
     old, new = ({entry.id: (entry.date, entry.body) for entry in page.entries} for page in (base, side))
     gone, come = (
         {id: facts for id, facts in one.items() if id not in other} for one, other in ((old, new), (new, old))
@@ -125,7 +132,10 @@ def _checklist_units(checklist: Checklist, repeated: set[str], derived: set[str]
         sections = [(level, key) for level, key in sections if not heading or level < heading.level]
         parent = (parents or sections)[-1][1] if parents or sections else None
         if heading:
-            key = units.add(f"# {heading.text}", BELOW, own, parent=parent, is_heading=True)
+            name = f"# {heading.text}"
+            key = units.add(
+                f"{parent} {name}" if name in repeated else name, BELOW, own, parent=parent, is_heading=True
+            )
             sections.append((heading.level, key))
         elif item:
             # An id that one side has only written down does not make it another item.
