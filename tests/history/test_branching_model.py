@@ -6,6 +6,8 @@
 import os
 import random
 import re
+from datetime import datetime
+from unittest import mock
 
 import pytest
 
@@ -32,7 +34,10 @@ class Branches:
     def add(self):
         self.clock += 1
         title = f"{self.branch} {self.clock}"
-        self.ctx("learning", "add", title, "-c", "Same", "-l", "Same", "-a", "Version 0")
+        # A seed must replay, so it sets the time too. Entries share seconds as well as bodies.
+        with mock.patch("ctx_knowledge.knowledge.add.datetime", wraps=datetime) as clock:
+            clock.now.return_value = datetime(2026, 2, 1, 8, 0, self.clock // 10)
+            self.ctx("learning", "add", title, "-c", "Same", "-l", "Same", "-a", "Version 0")
         self.model[title] = 0
 
     def fold(self):
