@@ -66,6 +66,13 @@ def test_a_change_to_one_of_two_namesakes_conflicts_if_their_number_changed(base
         assert set(checklist(f"{ours} {theirs}").splitlines()) <= set(lines)
 
 
+def test_deep_subtasks():
+    base = "".join(f'{"  " * depth}- [ ] it\'s "{depth}"\n' for depth in range(40))
+    ours, theirs = (base.replace(f'[ ] it\'s "{depth}"', f'[x] it\'s "{depth}"') for depth in (1, 39))
+    lines, conflicts = merged("TASKS.md", base, ours, theirs)
+    assert ([depth for depth, line in enumerate(lines) if "[x]" in line], conflicts) == ([1, 39], 0)
+
+
 def test_the_rest_of_an_entry_that_may_have_been_retitled():
     def record(title, rest):
         return f"# Decisions\n\n## [2026-02-01] {title}\n\nAccepted.\n\n## Rationale\n\n{rest}\n"

@@ -73,6 +73,11 @@ def checklist_units(checklists: Sequence[Checklist]) -> list[Units]:
     return [_checklist_units(one, repeated, derived) for one in checklists]
 
 
+def _under(parent: Key | None, name: str) -> str:
+    """A name that holds under one parent only. The hash keeps it short at any depth."""
+    return f"{hash(parent)} {name}"
+
+
 def _repeated(versions: Iterable[Iterable[str]]) -> set[str]:
     return {name for names in versions for name, count in Counter(names).items() if count > 1}
 
@@ -91,7 +96,7 @@ def _page_units(page: Page, old_ids: Mapping[str, str], independent: set[str]) -
         elif entry and entry.keyed:
             owner = units.add(old_ids.get(entry.id, entry.id), zone, own, date=entry.date)
         elif owner and span.heading.text not in independent:
-            units.add(f"{owner} {span.heading.text}", zone, own, parent=owner)
+            units.add(_under(owner, span.heading.text), zone, own, parent=owner)
         else:
             owner = None
             units.add(old_ids.get(entry.id, entry.id) if entry else f"# {span.heading.text}", zone, own)
@@ -134,17 +139,17 @@ def _checklist_units(checklist: Checklist, repeated: set[str], derived: set[str]
         if heading:
             name = f"# {heading.text}"
             key = units.add(
-                f"{parent} {name}" if name in repeated else name, BELOW, own, parent=parent, is_heading=True
+                _under(parent, name) if name in repeated else name, BELOW, own, parent=parent, is_heading=True
             )
             sections.append((heading.level, key))
         elif item:
             # An id that one side has only written down does not make it another item.
-            name = f"{parent} {item.title}" if item.parent or item.title in repeated else item.title
+            name = _under(parent, item.title) if item.parent or item.title in repeated else item.title
             name = item.id if item.has_written_id and item.id not in derived else name
             parents.append((item.end, units.add(name, STAGING, own, parent=parent, is_item=True)))
         else:
             units.add(
-                f"{parent} {own.strip()[:40]}" if start else "preamble",
+                _under(parent, own.strip()[:40]) if start else "preamble",
                 STAGING if start else PREAMBLE,
                 own,
                 parent=parent,
