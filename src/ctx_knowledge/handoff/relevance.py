@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from ctx_knowledge.handoff.execution import routing_for
 from ctx_knowledge.recall.index import Index, Indexed
+from ctx_knowledge.recall.query import parse_query
 from ctx_knowledge.recall.routing import route
 from ctx_knowledge.recall.search import ranked_rows, scores_for
 from ctx_knowledge.recall.terms import term_counts
@@ -33,7 +34,7 @@ def _asked_for(index: Index, query: str, paths: Sequence[str]) -> Iterator[tuple
         yield routed.entry.row, routed.reasons[0]
     for text, reason in ((query, "matches the query"), *((path, f"names {path}") for path in paths)):
         if text.strip(" ."):
-            yield from ((row, reason) for row in list(ranked_rows(index, text))[:_BY_QUERY])
+            yield from ((row, reason) for row in list(ranked_rows(index, parse_query(text)))[:_BY_QUERY])
 
 
 def _for_tasks(index: Index, tasks: Sequence[Item]) -> Iterator[tuple[int, str]]:

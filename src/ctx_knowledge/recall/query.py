@@ -12,6 +12,7 @@ _MOST_WORDS = 64
 class Query(NamedTuple):
     """`words` has one expression for each word that was typed. `pieces` may match where those do not."""
 
+    text: str
     words: list[str]
     pieces: list[str]
     tokens: frozenset[str]
@@ -37,4 +38,4 @@ def parse_query(text: str) -> Query:
         words.append(f'("{phrase}" OR "{other}")' if other else f'"{phrase}"')
         pieces += [f'"{token}"' for token in phrase.split()[:_MOST_WORDS]] if is_unspaced(word) else words[-1:]
         tokens.update(phrase.split())
-    return Query(words, pieces, frozenset(tokens))
+    return Query(text, words, pieces, frozenset(tokens))

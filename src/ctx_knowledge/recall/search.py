@@ -6,7 +6,7 @@ from typing import NamedTuple
 from ctx_knowledge.project.errors import CtxError
 from ctx_knowledge.recall.filters import Filters, condition_for, rows_passing, warnings_for
 from ctx_knowledge.recall.index import Index, Indexed
-from ctx_knowledge.recall.query import parse_query
+from ctx_knowledge.recall.query import Query, parse_query
 from ctx_knowledge.recall.snippets import snippet_of
 
 # The words of a question this long need not all occur in its answer.
@@ -49,7 +49,7 @@ class Results(NamedTuple):
 
 def search(index: Index, text: str, filters: Filters, limit: int) -> Results:
     query = parse_query(text)
-    matches = ranked_rows(index, text, rows_passing(index, filters))
+    matches = ranked_rows(index, query, rows_passing(index, filters))
     rows = list(matches)[: limit or None]
     hits = [Hit(e, snippet_of(index.content(e), query), matches[e.row]) for e in index.at_rows(rows)]
     return Results(hits, len(matches) - len(hits), warnings_for(index, filters))
@@ -63,28 +63,27 @@ def list_entries(index: Index, filters: Filters, limit: int) -> Results:
     return Results(hits, len(entries) - len(hits), warnings_for(index, filters))
 
 
-def ranked_rows(index: Index, text: str, among: set[int] | None = None) -> dict[int, str]:
+def ranked_rows(index: Index, query: Query, among: set[int] | None = None) -> dict[int, str]:
     """The rows that match, best first, each with how it matches."""
-    if not text.strip():
+    if not query.text.strip():
         raise CtxError("there is nothing to search for", "give some words, or run `ctx list`")
-    query = parse_query(text)
 
     def kept(rows: Iterable[int]) -> list[int]:
         return [row for row in rows if among is None or row in among]
 
     if not query.words:
-        literal = index.database.execute("SELECT row FROM contents WHERE instr(content, ?)", [text.strip()])
+        literal = index.database.execute("SELECT row FROM contents WHERE instr(content, ?)", [query.text.strip()])
         return dict.fromkeys(kept(row for (row,) in literal), "all")
     rows = kept(scores_for(index, " AND ".join(query.words)))
     if not rows and query.words[-1].endswith('"'):  # The last word may be unfinished.
         rows = kept(scores_for(index, " AND ".join(query.words) + "*"))
-    matches = dict.fromkeys(_exact_first(index, rows, text), "all")
+    matches = dict.fromkeys(_exact_first(index, rows, query.text), "all")
     if len(query.pieces) > 1 and (not rows or len(query.words) >= _QUESTION_WORDS):
         matches |= {row: "some" for row in kept(scores_for(index, " OR ".join(query.pieces))) if row not in matches}
     if index.project.settings.semantic:
         from ctx_knowledge.recall.meaning import nearest_rows
 
-        return _fused(matches, kept(nearest_rows(index, text)))
+        return _fused(matches, kept(nearest_rows(index, query.text)))
     return matches
 
 
