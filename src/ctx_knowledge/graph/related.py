@@ -3,6 +3,7 @@
 import json
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from itertools import chain, zip_longest
 from typing import NamedTuple
 
@@ -87,16 +88,21 @@ def _likely(graph: Graph, path: str) -> Iterator[Related]:
     # The project's memory is committed along with everything, and reaches an answer by its anchors instead.
     memory = f"{graph.project.context.name}/"
     for other, layers, together in likely_partners(path, commits, activity, twins, neighbours, imports):
-        reasons = {
-            "git_cochange": f"changed together in {together} of {counted(len(commits), 'commit')}",
-            "inferred_import": imports.get(other),
-            "inferred_twin": "same name",
-            "inferred_folder": "same folder",
-        }
-        if other.startswith(memory) and not path.startswith(memory):
-            continue
-        spoke = [layer for layer in reasons if layer in layers]
-        yield Related(other, spoke[0], ", ".join(str(reasons[layer]) for layer in spoke))
+        if path.startswith(memory) or not other.startswith(memory):
+            yield Related(other, *_evidence(tuple(layers), together, len(commits), imports.get(other, "")))
+
+
+@lru_cache
+def _evidence(layers: tuple[str, ...], together: int, commits: int, direction: str) -> tuple[str, str]:
+    """The strongest layer, and every layer's reason. After a big commit, thousands of files have the same."""
+    reasons = {
+        "git_cochange": f"changed together in {together} of {counted(commits, 'commit')}",
+        "inferred_import": direction,
+        "inferred_twin": "same name",
+        "inferred_folder": "same folder",
+    }
+    spoke = [layer for layer in reasons if layer in layers]
+    return spoke[0], ", ".join(reasons[layer] for layer in spoke)
 
 
 def _activity(graph: Graph, paths: Iterable[str], total: int) -> dict[str, Activity]:
