@@ -15,6 +15,7 @@ def seconds(*options: str) -> float:
 
 
 if __name__ == "__main__":
-    plain, observed = seconds(), seconds("--ctx-observe")
+    plain = seconds()
+    observed = seconds("--ctx-observe")
     print(f"plain {plain:.1f} s, observed {observed:.1f} s: {observed / plain:.2f} times, against a budget of {BUDGET}")
     sys.exit(observed / plain > BUDGET)

@@ -9,34 +9,58 @@ import shutil
 import sys
 import tempfile
 from collections import Counter
+from collections.abc import Hashable, Iterable
 from math import comb
 from pathlib import Path
+from typing import NamedTuple
 
+from ctx_knowledge.disclosure.plan import slug_path
 from ctx_knowledge.disclosure.propose import propose
+from ctx_knowledge.disclosure.rewrite import bullet_edit
 from ctx_knowledge.knowledge.bullets import bullet_line
 from ctx_knowledge.knowledge.corpus import load_trees
 from ctx_knowledge.knowledge.entry import Entry
+from ctx_knowledge.knowledge.page import Page
 from ctx_knowledge.knowledge.tree import Tree
+from ctx_knowledge.markdown.splice import splice
 from ctx_knowledge.project.extras import has_extra
 from ctx_knowledge.project.locate import Project
 from ctx_knowledge.project.settings import Settings
 
 
+class Trial(NamedTuple):
+    """The slug path of an entry's real theme, and those that were proposed, best first."""
+
+    real: str
+    proposed: list[str]
+
+
 def folded(tree: Tree) -> list[Entry]:
-    return [entry for path in tree.themes for entry in tree.pages[path].entries]
-
-
-def choices_for(tree: Tree, entry: Entry) -> list[str]:
-    bullets = "\n".join(bullet_line(bullet.name, "", bullet.link) for bullet in tree.page.bullets)
-    rest = tree.pages[entry.path].text.replace(entry.text, "")
-    root = f"{staged(entry)}## Themes\n\n{bullets}\n"
-    plan = propose(tree.with_texts({tree.root.path: root, entry.path: rest}), tree.root.path, everything=True).plan
-    [choices] = [[item.slug, *pick.alternatives] for item in plan.assignments for pick in item.entries]
-    return choices
+    entries = []
+    for path in tree.themes:
+        entries += tree.pages[path].entries
+    return entries
 
 
 def staged(entry: Entry) -> str:
     return f"## {entry.content.lstrip('# ')}\n\n"
+
+
+def without_gists(page: Page) -> str:
+    return splice(page.text, [bullet_edit(page, bullet, bullet.name, "", bullet.link) for bullet in page.bullets])
+
+
+def trial_for(tree: Tree, entry: Entry) -> Trial:
+    """Propose a theme for one entry, with nothing else in staging."""
+    texts = {path: without_gists(page) for path, page in tree.pages.items() if page.bullets}
+    texts[entry.path] = without_gists(tree.pages[entry.path]).replace(entry.text, "")
+    bullets = [bullet_line(bullet.name, "", bullet.link) for bullet in tree.page.bullets]
+    texts[tree.root.path] = staged(entry) + "## Themes\n\n" + "\n".join(bullets) + "\n"
+    plan = propose(tree.with_texts(texts), tree.root.path, everything=True).plan
+    [assignment] = [assignment for assignment in plan.assignments if assignment.entries]
+    [pick] = assignment.entries
+    proposed = [slug_path(assignment.parent, slug) for slug in (assignment.slug, *pick.alternatives)]
+    return Trial(tree.slug_of(entry.path), proposed)
 
 
 def first_grouping(tree: Tree) -> float:
@@ -44,29 +68,48 @@ def first_grouping(tree: Tree) -> float:
     real = {entry.id: entry.path for entry in folded(tree)}
     texts = dict.fromkeys(tree.pages) | {tree.root.path: "".join(map(staged, folded(tree)))}
     plan = propose(tree.with_texts(texts), tree.root.path, everything=True).plan
-    pairs = [(real[pick.id], item.slug) for item in plan.assignments for pick in item.entries]
-    both, theirs, ours = (
-        sum(comb(n, 2) for n in Counter(labels).values()) for labels in (pairs, *zip(*pairs, strict=True))
-    )
-    chance = theirs * ours / comb(len(pairs), 2)
-    return (both - chance) / ((theirs + ours) / 2 - chance)
+    labels = []
+    for assignment in plan.assignments:
+        labels += [(real[pick.id], assignment.slug) for pick in assignment.entries]
+    in_both = pairs_alike(labels)
+    in_real = pairs_alike(theme for theme, _ in labels)
+    in_proposed = pairs_alike(slug for _, slug in labels)
+    by_chance = in_real * in_proposed / comb(len(labels), 2)
+    return (in_both - by_chance) / ((in_real + in_proposed) / 2 - by_chance)
+
+
+def pairs_alike(labels: Iterable[Hashable]) -> int:
+    return sum(comb(count, 2) for count in Counter(labels).values())
+
+
+def table_row(context: Path, *, semantic: bool) -> str:
+    # With no ceiling, a heavy theme is not split, so each proposal is among the themes that people made.
+    settings = Settings(semantic=semantic, theme_page_byte_ceiling=0)
+    trees = [tree for tree in load_trees(Project(context, settings)) if tree.themes]
+    trials = []
+    for tree in trees:
+        trials += [trial_for(tree, entry) for entry in folded(tree)]
+    first = sum(trial.real == trial.proposed[0] for trial in trials) / len(trials)
+    in_three = sum(trial.real in trial.proposed for trial in trials) / len(trials)
+    indexes = ", ".join(f"{first_grouping(tree):.2f} ({tree.root.kind.plural})" for tree in trees)
+    method = "With `semantic`" if semantic else "Words"
+    return f"| {method} | {len(trials)} | {first:.1%} | {in_three:.1%} | {indexes} |"
 
 
 def main() -> None:
-    if len(sys.argv) < 2 and "CTX_REAL_DATA" not in os.environ:
+    if len(sys.argv) > 1:
+        source = Path(sys.argv[1])
+    elif "CTX_REAL_DATA" in os.environ:
+        source = Path(os.environ["CTX_REAL_DATA"]) / "folded"
+    else:
         print("themes: skipped, because CTX_REAL_DATA is not set")
         return
-    source = Path(sys.argv[1]) if len(sys.argv) > 1 else Path(os.environ["CTX_REAL_DATA"]) / "folded"
     print("| Method | Entries | Right first | In first three | Adjusted Rand index |\n|---|---:|---:|---:|---|")
     with tempfile.TemporaryDirectory() as scratch:
         context = Path(shutil.copytree(source, Path(scratch) / ".context"))
-        for semantic in (False, True) if has_extra("semantic") else (False,):
-            trees = [tree for tree in load_trees(Project(context, Settings(semantic=semantic))) if tree.themes]
-            trials = [(entry.path.stem, choices_for(tree, entry)) for tree in trees for entry in folded(tree)]
-            first, three = (sum(real in ranked[:n] for real, ranked in trials) / len(trials) for n in (1, 3))
-            indexes = ", ".join(f"{first_grouping(tree):.2f} ({tree.root.kind.plural})" for tree in trees)
-            method = "With `semantic`" if semantic else "Words"
-            print(f"| {method} | {len(trials)} | {first:.1%} | {three:.1%} | {indexes} |")
+        print(table_row(context, semantic=False))
+        if has_extra("semantic"):
+            print(table_row(context, semantic=True))
 
 
 if __name__ == "__main__":

@@ -33,7 +33,9 @@ class Ctx:
         stdin = stdin if isinstance(stdin, str | bytes) else json.dumps(stdin)
         piped = io.TextIOWrapper(io.BytesIO(stdin if isinstance(stdin, bytes) else stdin.encode()))
         out, err = io.TextIOWrapper(io.BytesIO()), io.TextIOWrapper(io.BytesIO())
-        with mock.patch("sys.stdin", piped), redirect_stdout(out), redirect_stderr(err):
+        # A fault of ours is then a traceback, and cannot pass for a refusal. A hook has tests of its own for that.
+        debug = mock.patch.dict(os.environ, {} if arguments[:1] == ("hook",) else {"CTX_DEBUG": "1"})
+        with mock.patch("sys.stdin", piped), debug, redirect_stdout(out), redirect_stderr(err):
             code = run([str(argument) for argument in arguments])
         result = Result(code, *(stream.detach().getvalue().decode() for stream in (out, err)))
         assert status in (code, None), result
@@ -63,13 +65,18 @@ class Ctx:
 @pytest.fixture(autouse=True)
 def here(tmp_path, monkeypatch):
     """An empty working folder, and an environment that holds none of the developer's settings."""
-    for name in [name for name in os.environ if name.startswith("GIT_")] + ["CTX_DIR", "CTX_TOKEN_BUDGET"]:
+    for name in [name for name in os.environ if name.startswith("GIT_")] + ["CTX_DIR", "CTX_AGENT", "CTX_TOKEN_BUDGET"]:
         monkeypatch.delenv(name, raising=False)
     config = "[user]\nname = Test\nemail = test@example.invalid\n[init]\ndefaultBranch = main\n"
     monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(write(tmp_path / "gitconfig", config)))
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config"))
+    monkeypatch.setenv("CODEX_HOME", str(tmp_path / "codex"))
     monkeypatch.setenv("GIT_EDITOR", "true")
+    monkeypatch.setenv("BROWSER", "true")
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
+    # On a busy machine, progress would otherwise turn up in what a command prints.
+    monkeypatch.setattr("ctx_knowledge.cli.output._QUIET_SECONDS", 3600)
     folder = (tmp_path / "project").resolve()
     folder.mkdir()
     monkeypatch.chdir(folder)

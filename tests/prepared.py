@@ -1,6 +1,5 @@
 """The demo project in the state that the manual's examples assume, and a way to run them."""
 
-import json
 import shlex
 import shutil
 import subprocess
@@ -27,16 +26,3 @@ def run_example(ctx, line):
     if line.startswith("ctx ") and "mcp serve" not in line:
         return ctx(*shlex.split(line, comments=True)[1:]).out
     return subprocess.run(line, shell=True, check=True, input="", capture_output=True, text=True).stdout
-
-
-def json_keys(text):
-    """Each key as a dotted path. Maps whose keys are data are not entered."""
-
-    def keys(value, prefix):
-        if isinstance(value, list):
-            return {key for item in value for key in keys(item, prefix)}
-        if not isinstance(value, dict) or prefix.endswith(("classes.", "layers.", "left_out.")):
-            return set()
-        return {key for name, inner in value.items() for key in {prefix + name, *keys(inner, f"{prefix}{name}.")}}
-
-    return keys(json.loads(text), "")

@@ -2,10 +2,14 @@
 
 import os
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
+from ctx_knowledge.cli.commands import COMMANDS
 from ctx_knowledge.knowledge.kinds import LEARNING
 from ctx_knowledge.knowledge.page import parse_page
 from ctx_knowledge.knowledge.roots import page_at
@@ -13,11 +17,18 @@ from ctx_knowledge.knowledge.tree import load_tree
 
 TOP = Path(__file__).parent.parent
 CTX = [sys.executable, "-m", "ctx_knowledge"]
+HAS_GIT = shutil.which("git") is not None
 HEAD = "# Learnings\n\n"
 A = "## [2026-02-01-080000] Anchor\n\nRinse the chain.\n"
 B = "## [2026-02-02-080000] Bilge\n\nPump it daily.\n"
 C = "## [2026-02-03-080000] Compass\n\nKeep the radio away.\n"
 PARTS = ("-c", "A storm", "-l", "It drags", "-a", "Let out more")
+# The commands that change no file of the user's. `mcp serve` writes through the same operations as the others.
+READ_ONLY = {
+    *("status", "search", "list", "show", "agent", "index", "disclosure inspect", "theme list", "validate", "diff"),
+    *("goal list", "task list", "critical-path", "packet", "triage", "drift", "symbol", "doctor", "mcp serve"),
+    *(line for line in COMMANDS if line.startswith(("graph ", "hook ")) and line != "graph snapshot"),
+}
 
 
 def page(*entries):
@@ -33,6 +44,14 @@ def write(path, text):
 
 def read(path):
     return Path(path).read_bytes().decode()
+
+
+def failing_git(folder, complaint):
+    """A PATH whose `git` only complains and exits 1, as it does on macOS without the developer tools."""
+    if os.name != "posix":
+        pytest.skip("it needs a shell script")
+    write(folder / "bin/git", f"#!/bin/sh\necho '{complaint}' >&2\nexit 1\n").chmod(0o755)
+    return str(folder / "bin")
 
 
 def titles(text, kind=LEARNING):
@@ -68,6 +87,8 @@ def plan(**themes):
 
 
 def git(*arguments, check=True, cwd=None):
+    if not HAS_GIT:
+        pytest.skip("there is no git")
     done = subprocess.run(["git", *map(str, arguments)], capture_output=True, text=True, cwd=cwd)
     assert done.returncode == 0 or not check, done.stdout + done.stderr
     return done

@@ -8,10 +8,10 @@ import venv
 
 import pytest
 
-from ctx_knowledge.agents.clients import CLIENTS
 from ctx_knowledge.project.extras import EXTRAS, has_extra
-from tests.agents.test_hooks import exercise_hooks
-from tests.agents.test_server import with_server
+from ctx_knowledge.setup.clients import CLIENTS
+from tests.hooks.test_hooks import exercise_hooks
+from tests.server.test_server import with_server
 from tests.support import TOP, A, commit, git, page, titles, write
 
 pytestmark = pytest.mark.slow
@@ -63,6 +63,7 @@ def test_a_wheel_runs_the_hooks_and_the_main_job(install, ferry, here):
     for client in CLIENTS:
         exercise_hooks(client, here)
     assert (here / ".claude/skills/ctx-digest/SKILL.md").exists()
+    assert (here / ".claude/skills/ctx-tidy/SKILL.md").exists()
     do_the_main_job(ferry)
 
 

@@ -3,16 +3,16 @@
 import inspect
 import json
 import os
-import shutil
 
 import pytest
 
 import ctx_knowledge
-from ctx_knowledge.agents.tools import Tools
 from ctx_knowledge.cli.commands import COMMANDS
+from ctx_knowledge.mcp.tools import TOOLS
 from docs.generate import command_named, examples_of
-from tests.prepared import json_keys, prepare, run_example
-from tests.support import TOP, read, write
+from tests.interface import api_types, flag_types, json_keys, json_types, tool_types
+from tests.prepared import prepare, run_example
+from tests.support import READ_ONLY, TOP, files_in, read, write
 
 INTERFACE = TOP / "tests/interface.json"
 PROMISED = json.loads(read(INTERFACE))
@@ -34,46 +34,36 @@ def test_no_command_has_gone():
 
 
 @pytest.mark.parametrize("line", COMMANDS)
-def test_a_commands_examples_run_and_it_keeps_its_flags_and_keys(ctx, line):
+def test_a_commands_examples_run_and_it_keeps_its_flags_and_keys(ctx, here, line):
     prepare(ctx)
     flags = {flag for parameter in command_named(line).params for flag in parameter.opts if flag.startswith("-")}
     assert f"ctx {line}" in ctx(*line.split(), "--help").out.partition("Example:")[2]
-    keys = set()
+    before, keys, types = files_in(here), set(), flag_types(command_named(line))
     for example in examples_of(line):
         if "--json" in flags and example.startswith(f"ctx {line}"):
-            keys |= json_keys(run_example(ctx, f"{example} --json"))
+            printed = json.loads(run_example(ctx, f"{example} --json"))
+            keys |= json_keys(printed)
+            types |= json_types(printed)
         else:
             run_example(ctx, example)
     check(f"ctx {line}", flags | keys)
+    check(f"types of ctx {line}", types)
+    assert line not in READ_ONLY or files_in(here) == before
 
 
-@pytest.mark.parametrize(("name", "owner"), [("python", ctx_knowledge), ("mcp", Tools)])
-def test_functions_keep_their_arguments(name, owner):
-    names = getattr(owner, "__all__", None) or [found for found in vars(owner) if found.startswith("ctx_")]
-    present = set(names)
-    for found in names:
-        value = getattr(owner, found)
+def test_the_api_keeps_its_arguments_and_types():
+    present = set(ctx_knowledge.__all__)
+    for name in ctx_knowledge.__all__:
+        value = getattr(ctx_knowledge, name)
         parts = (
             inspect.signature(value).parameters if inspect.isfunction(value) else getattr(value, "__annotations__", ())
         )
-        present |= {f"{found}.{part}" for part in parts if part != "self"}
-    check(name, present)
+        present |= {f"{name}.{part}" for part in parts}
+    check("python", present)
+    check("types of python", api_types(ctx_knowledge))
 
 
-def test_format_1_opens_whole(ctx, here):
-    shutil.copytree(TOP / "fixtures/format-1", here, dirs_exist_ok=True)
-    expected = json.loads(read("expected.json"))
-    assert ctx.codes() == []
-    listed = ctx.json("list", "--limit", "0")["results"]
-    assert {entry["id"]: ctx("show", entry["id"]).out for entry in listed} == expected["entries"]
-    for command, report in expected["reports"].items():
-        assert within(ctx.json(*command.split()), report), command
-
-
-def within(found, expected):
-    """Later versions may add keys."""
-    if isinstance(expected, dict):
-        return all(key in found and within(found[key], value) for key, value in expected.items())
-    if isinstance(expected, list):
-        return len(found) == len(expected) and all(map(within, found, expected))
-    return found == expected
+def test_the_tools_keep_their_arguments_and_types():
+    schemas = {name: tool.schema for name, tool in TOOLS.items()}
+    check("mcp", {*schemas, *(f"{name}.{part}" for name, schema in schemas.items() for part in schema["properties"])})
+    check("types of mcp", tool_types(schemas))

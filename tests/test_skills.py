@@ -3,7 +3,7 @@ import subprocess
 
 import pytest
 
-from tests.support import TOP, blocks, where, write
+from tests.support import TOP, blocks, commit, read, where, write
 
 SKILLS = sorted((TOP / "skills").iterdir())
 
@@ -23,8 +23,23 @@ def test_the_digest_skill_runs_as_written(ctx, ferry):
     assert sorted(slugs) == ["gates-and-tickets", "payments", "payments"]
 
 
+def test_the_tidy_skill_runs_as_written_and_loses_nothing(ctx, repo, ferry):
+    commit()
+    for line in "".join(blocks(TOP / "skills/ctx-tidy/SKILL.md", "sh")).splitlines():
+        ctx(*shlex.split(line)[1:])
+    assert "## [2026-02-07-120646] Payment webhooks arrive twice" in ctx("show", "L-7dwpvrdg").out
+    assert "Payment webhooks arrive twice" not in read(ferry / "LEARNINGS.md")
+    assert "Partial refunds" not in ctx("triage", "--type", "overlap", "--limit", "0").out
+
+
 @pytest.mark.parametrize("name", ["ctx-remember", "ctx-wrap-up", "ctx-work"])
 def test_a_skills_commands_run_as_written(ctx, ferry, name):
     lines = "".join(blocks(TOP / "skills" / name / "SKILL.md", "sh")).splitlines()
     assert len(lines) >= 5
     assert all(ctx(*shlex.split(line)[1:]).out for line in lines)
+
+
+@pytest.mark.parametrize("client", ["claude", "codex"])
+def test_this_projects_own_set_up_is_current(ctx, monkeypatch, client):
+    monkeypatch.chdir(TOP)
+    assert ctx.json("setup", client, "--dry-run")["files"] == [], f"run `ctx setup {client}`"

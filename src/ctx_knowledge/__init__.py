@@ -7,7 +7,11 @@ The names in `__all__` are the public API. Every module and package below this o
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from ctx_knowledge.api import CtxError, add, apply, packet, parse, propose, search, validate
-    from ctx_knowledge.shapes import Applied, Entry, Finding, Packet, Page, Plan, Results, Validation
+    from ctx_knowledge.results.entries import Entry, Page
+    from ctx_knowledge.results.findings import Finding, Validation
+    from ctx_knowledge.results.packet import Packet
+    from ctx_knowledge.results.search import Results
+    from ctx_knowledge.results.themes import Applied, Plan
 
 __all__ = [
     "Applied",
@@ -33,6 +37,6 @@ if not TYPE_CHECKING:
     def __getattr__(name: str) -> object:
         if name not in __all__:
             raise AttributeError(f"module 'ctx_knowledge' has no attribute {name!r}")
-        from ctx_knowledge import api, shapes
+        from ctx_knowledge import api
 
-        return getattr(shapes if hasattr(shapes, name) else api, name)
+        return getattr(api, name)

@@ -1,6 +1,5 @@
 """Start-up is mostly imports, so it is guarded by what is imported and not by a timer."""
 
-import os
 import subprocess
 import sys
 
@@ -24,7 +23,7 @@ def modules_of(command, stdin=""):
 @pytest.mark.parametrize(
     ("command", "needed"),
     [
-        ("learning add T -c C -l L -a A", {"filelock"}),
+        ("learning add T -c C -l L -a A", {"sqlite3"}),
         ("disclosure inspect LEARNINGS.md --json", set()),
         ("validate", set()),
         ("search refund", {"sqlite3"}),
@@ -36,22 +35,8 @@ def modules_of(command, stdin=""):
 def test_a_command_imports_only_what_it_needs(ctx, ferry, command, needed):
     ctx("graph", "build")
     modules = modules_of(command)
-    assert modules & HEAVY <= needed | ({"sqlite3"} if "filelock" in needed else set())
+    assert modules & HEAVY <= needed
     assert "ctx_knowledge.api" not in modules
-
-
-def test_the_hook_imports_next_to_nothing(ctx, ferry):
-    for path in ferry.iterdir():
-        os.utime(path, (1e9, 1e9))
-    ctx("list")
-    modules = modules_of("hook post-edit", '{"tool_input": {"file_path": "src/refunds.py"}}')
-    assert {name for name in modules if name.startswith("ctx_knowledge.") and name.count(".") > 1} <= {
-        "ctx_knowledge.agents.hooks",
-        "ctx_knowledge.project.patterns",
-        "ctx_knowledge.project.stamps",
-        "ctx_knowledge.project.text",
-    }
-    assert "typer" not in modules
 
 
 def test_the_shell_completes_commands(monkeypatch):

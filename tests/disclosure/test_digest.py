@@ -2,7 +2,21 @@ import sys
 
 import pytest
 
-from tests.support import PARTS, A, B, at_terminal, contents, files_in, page, read, titles, tree_of, where, write
+from tests.support import (
+    PARTS,
+    A,
+    B,
+    at_terminal,
+    commit,
+    contents,
+    files_in,
+    page,
+    read,
+    titles,
+    tree_of,
+    where,
+    write,
+)
 
 ROOTS = ("LEARNINGS.md", "DECISIONS.md", "CONVENTIONS.md")
 
@@ -95,3 +109,57 @@ def test_only_an_untouched_draft_is_replaced(ctx, ferry):
         assert "--force" in ctx.refuses("digest", "--out", path)
     assert "in quotes" in ctx.refuses("disclosure", "apply", "LEARNINGS.md", "--plan", "plan.yaml")
     ctx("digest", "--out", "plan.yaml", "--force")
+
+
+@pytest.mark.parametrize(
+    ("text", "line"),
+    [(f"```sh\nmake\n\n{A}\n```sh\nmake\n```\n", 3), (f"<!--\n{A}-->\n", 4), ("### Tea\n\n### Milk\n", 3)],
+    ids=["fence closed by the next", "comment", "small headings"],
+)
+def test_entries_that_cannot_be_read_are_not_nothing_to_fold(ctx, root, text, line):
+    write(root, page(text))
+    for command in (["digest"], ["digest", "--apply", "--yes"]):
+        done = ctx(*command)
+        assert done.out == f".context/LEARNINGS.md: no entry was found to fold, but line {line} may hide some\n"
+        assert done.err.startswith(f"warning: .context/LEARNINGS.md:{line}: ")
+
+
+def test_an_open_fence_is_refused(ctx, root):
+    write(root, page("```\n", A))
+    assert "never closed" in ctx.refuses("digest")
+
+
+def test_a_removed_entry_that_is_back_is_neither_folded_nor_named(ctx, root):
+    secret = "## [2026-02-09-080000] Hunter2 opens the locker\n\nSee [it](../a.md).\n"
+    write(root, page(secret, A, B))
+    stale = ctx.json("digest", root)
+    id = ctx.json("remove", "Hunter2 opens the locker", "--reason", "A password")["id"]
+    write(root, page(secret, "## Its rest\n\nText.\n", A + f"\n~~Superseded by {id}: Hunter2 opens the locker~~\n", B))
+    assert f"{id} was removed" in ctx.refuses("disclosure", "apply", root, stdin=stale)
+    ctx("learning", "add", "Deck — Ropes", "-s", "Themes")
+    ctx.refuses("theme", "move", id, "--to", "deck")
+    shown = [ctx("digest"), ctx("digest", "--all", "--json"), ctx("digest", "--all", "--out", "plan.yaml")]
+    shown.append(ctx("digest", "--all", "--apply", "--yes"))
+    assert "hunter2" not in f"{shown} {read('plan.yaml')} {tree_of(root).page.bullets}".lower()
+    assert f"removed-entry: {id} was removed" in shown[0].out
+    assert titles(root) == ["Hunter2 opens the locker", "Its rest"]
+
+
+def test_a_refused_digest_writes_no_plan(ctx, ferry):
+    assert "--yes" in ctx.refuses("digest", "--apply", "--out", "plan.yaml")
+
+
+def test_a_gist_keeps_chinese_words_whole(ctx, root):
+    subjects = ["kiln XML config 结构", "窑炉温度记录每天都会向上漂移两度"]
+    write(root, page(*(f"## {subject}\n\n{subject}。\n" for subject in subjects)))
+    [theme] = ctx.json("digest", root)["assignments"]
+    assert sorted(theme["gist"].split(", ")) == ["XML config 结构", subjects[1]]
+
+
+def test_a_root_that_git_tracks_and_is_missing_is_named(ctx, root, repo):
+    write(".context/DECISIONS.md", "# Decisions\n")
+    commit()
+    root.unlink()
+    gap = ".context/LEARNINGS.md: git tracks this file, but it is missing"
+    assert ctx("digest").err == f"warning: {gap}\n"
+    assert ctx.json("relink")["warnings"] == [f"some links were not checked: {gap}"]

@@ -117,6 +117,7 @@ def test_an_entry_added_since_the_plan_survives(ctx, root):
     assert [entry.content for entry in tree_of(root).page.entries] == [C.strip()]
 
 
+@posix
 def test_a_file_where_the_folder_belongs(refuses, root):
     write(root.parent / "learnings", "plain")
     assert "where the theme folder belongs" in refuses(theme())

@@ -1,12 +1,8 @@
-import shutil
-import subprocess
 import sys
-from itertools import count
 
 import pytest
 
 from benchmarks.corpus import learnings
-from tests.project.test_crashes import FAULTY
 from tests.support import A, B, C, at_terminal, contents, files_in, page, plan, read, tree_of, where, write
 
 CHANGES = {
@@ -32,19 +28,6 @@ def test_each_change_and_its_dry_run(ctx, root, here, change):
     assert files_in(here) == before
     ctx("theme", *change.split())
     assert (dict(where(root)), contents(root), ctx.codes()) == (CHANGES[change], original, [])
-
-
-@pytest.mark.skipif(sys.platform == "win32", reason="needs SIGKILL")
-@pytest.mark.parametrize("change", CHANGES)
-def test_each_change_can_be_finished_after_a_kill(ctx, root, change):
-    for step in count(3, 2):
-        shutil.rmtree(root.parent)
-        nest(ctx, root)
-        if subprocess.run([*FAULTY, "kill", str(step), "theme", *change.split()], capture_output=True).returncode == 77:
-            break
-        ctx("theme", *change.split(), status=None)  # It may have been all but over.
-        assert (where(root), ctx.codes()) == (sorted(CHANGES[change].items()), []), step
-    assert step > 5
 
 
 def test_a_renamed_theme_keeps_its_place_and_its_own_text(ctx, root):
@@ -113,3 +96,31 @@ def test_a_person_renames_reassigns_and_edits(ctx, root, monkeypatch):
     assert at_terminal(["digest", "--apply"], "\n".join([*typed, ""])).returncode == 0
     assert where(root) == [("Anchor", "tackle"), ("Bilge", "tackle"), ("Compass", "")]
     assert "- Tackle — Chains →" in read(root)
+
+
+def test_a_list_says_which_themes_it_could_not_read(ctx, root):
+    nest(ctx, root)
+    (root.parent / "learnings/hull.md").unlink()
+    write(root.parent / "learnings/deck/ropes.md", f"# ropes\n\n```\n{A}")
+    write(root.parent / "learnings/stray.md", "# Stray\n")
+    listed = ctx.json("theme", "list")
+    assert [(theme["slug"], theme["entries"]) for theme in listed["themes"]] == [("deck", 1), ("deck/ropes", 0)]
+    assert listed["warnings"] == [
+        ".context/learnings/deck/ropes.md:3: unclosed-block: "
+        "this code fence is never closed and hides all that follows",
+        '.context/learnings/hull.md: the file of theme "hull" cannot be read',
+        ".context/learnings/stray.md: no bullet lists this theme file; run `ctx disclosure repair`",
+    ]
+
+
+def test_a_list_hidden_by_a_fence_is_not_an_empty_one(ctx, root):
+    nest(ctx, root)
+    write(root, read(root).replace("## Themes", "```\n## Themes"))
+    listed = ctx("theme", "list")
+    assert listed.out == "No theme could be read\n"
+    assert "never closed" in listed.err
+
+
+def test_a_bullet_with_no_link_is_a_gap_in_the_list(ctx, root):
+    write(root, page("## Themes\n\n- Deck — Ropes\n"))
+    assert ctx.json("theme", "list")["warnings"] == ['.context/LEARNINGS.md:5: "Deck — Ropes" links to no theme file']

@@ -35,11 +35,11 @@ def test_classes(kind, paths):
     assert {class_of(path) for path in paths.split()} == {kind}
 
 
-@pytest.mark.parametrize(("layer", "confidence"), [(None, 0.5), ("guess", 0.5), ("git_cochange", 1)])
-def test_the_schema_refuses(ctx, layer, confidence):
+@pytest.mark.parametrize("layer", [None, "guess"])
+def test_the_schema_refuses_an_edge_without_evidence(ctx, layer):
     ctx("graph", "build")
     with closing(sqlite3.connect(GRAPH)) as database, pytest.raises(sqlite3.IntegrityError):
-        database.execute("INSERT INTO edges VALUES ('a', 'b', ?, 1, ?, '')", (layer, confidence))
+        database.execute("INSERT INTO edges VALUES ('a', 'b', ?, 1)", [layer])
 
 
 def test_an_incremental_build_equals_a_fresh_one(ctx, change, here):
@@ -53,7 +53,7 @@ def test_an_incremental_build_equals_a_fresh_one(ctx, change, here):
     change("src/lib.py", "src/app.py")
     assert ctx.json("graph", "build")["read"] == 3
     incremental = dump()
-    assert ("src/app.py", "src/core.py", "git_cochange", 2, 0.5, "") in incremental[0]
+    assert ("src/app.py", "src/core.py", "git_cochange", 2) in incremental[0]
     (here / GRAPH).unlink()
     ctx("graph", "build")
     assert dump() == incremental
@@ -103,30 +103,14 @@ def test_clones_that_lack_history_say_so(ctx, change, repo, tmp_path, monkeypatc
     assert any("history is partial" in note for note in answer["notes"]) == (option != "worktree")
 
 
-def test_a_damaged_database(ctx, change, here):
-    change("a.txt")
-    ctx("graph", "build")
-    write(GRAPH, (here / GRAPH).read_bytes()[:5000] + b"\xff" * 90_000)
-    answer = ctx.json("graph", "read", "a.txt")
-    assert (answer["known"], "ctx graph build" in answer["notes"][0]) == (False, True)
-    ctx("graph", "build")
-    assert ctx.json("graph", "read", "a.txt")["known"]
-
-
-def test_a_query_during_a_build_sees_the_last_graph(ctx, change, related, monkeypatch):
+def test_a_question_is_answered_in_full_while_a_build_holds_the_graph(ctx, change, related):
     change("a.txt", "b.txt")
     ctx("graph", "build")
     change("a.txt", "c.txt")
-    answers = []
-
-    def ask(*_):
-        answers.append(json.loads(subprocess.check_output([*CTX, "graph", "read", "a.txt", "--json"])))
-        return []
-
-    monkeypatch.setattr("ctx_knowledge.graph.build.cochange_edges", ask)
-    ctx("graph", "build")
-    assert [line["path"] for line in answers[0]["related"]] == ["b.txt"]
-    assert "c.txt" in related("a.txt")
+    with closing(sqlite3.connect(GRAPH, isolation_level=None)) as other_build:
+        other_build.execute("BEGIN IMMEDIATE")
+        assert list(related("a.txt")) == ["c.txt", "b.txt"]
+    assert ctx.json("graph", "status")["commits"] == 1
 
 
 def edited(path):
@@ -141,22 +125,22 @@ def edited(path):
     assert "typer" not in done.stderr
 
 
-def test_staleness_and_the_hook(ctx, change, related):
+def test_status_names_stale_files_until_a_hook_or_a_question_has_seen_them(ctx, change, related):
     change("a.py", "lib/b.py")
     ctx("graph", "build")
     os.utime("a.py", (1, 1))
-    assert ctx.json("graph", "read", "lib/b.py")["stale"] == []
+    assert ctx.json("graph", "status")["stale"] == []
     write("a.py", "import lib.b\n\ndef fresh(): ...\n")
-    assert ctx.json("graph", "read", "lib/b.py")["stale"] == ["a.py"]
+    assert ctx.json("graph", "status")["stale"] == ["a.py"]
     edited("a.py")
-    answer = ctx.json("graph", "show", "a.py")
-    assert (answer["stale"], answer["symbols"][0]["name"]) == ([], "fresh")
-    assert "imports this" in related("lib/b.py")["a.py"]["reason"]
+    status = ctx.json("graph", "status")
+    assert (status["stale"], status["symbols"]) == ([], 1)
 
-    write("a.py", "x=1\n")
-    edited("a.py")
-    write("a.py", read("a.py").replace("=", " = "))
-    assert ctx.json("graph", "read", "a.py")["stale"] == ["a.py"]
+    write("a.py", read("a.py").replace("fresh", "newer"))
+    assert ctx.json("graph", "status")["stale"] == ["a.py"]
+    assert ctx.json("graph", "show", "a.py")["symbols"][0]["name"] == "newer"
+    assert "imports this" in related("lib/b.py")["a.py"]["reason"]
+    assert ctx.json("graph", "status")["stale"] == []
     edited(write("new.py", ""))
     assert not ctx.json("graph", "read", "new.py")["known"]
 

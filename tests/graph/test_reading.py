@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from tests.support import PARTS, commit, git, write
+from tests.support import PARTS, TOP, commit, git, read, write
 
 
 def test_history_follows_renames_and_weighs_down_noise(ctx, change, related):
@@ -20,6 +20,18 @@ def test_history_follows_renames_and_weighs_down_noise(ctx, change, related):
     first = next(iter(related("new/a.txt").values()))
     assert first == {"path": "far/partner.txt", "layer": "git_cochange", "reason": "changed together in 2 of 6 commits"}
     assert ctx.json("graph", "read", "new/a.txt", "--limit", "3")["omitted"] == 29
+
+
+@pytest.mark.parametrize("limit", [1, 2, 3, 4, 6, 20])
+def test_a_limit_cuts_the_whole_ranking_and_changes_no_line_of_it(ctx, change, limit):
+    change("a/main.txt", *(f"bulk/{number}.txt" for number in range(200)))
+    change("bulk/0.txt")
+    for partner in ("b/one.txt", "c/two.txt", "d/three.txt"):
+        change("a/main.txt", partner)
+    whole = ctx.json("graph", "read", "a/main.txt", "--limit", "0")["related"]
+    cut = ctx.json("graph", "read", "a/main.txt", "--limit", str(limit))
+    assert [line["path"] for line in whole[:4]] == ["d/three.txt", "c/two.txt", "b/one.txt", "bulk/1.txt"]
+    assert (cut["related"], cut["omitted"]) == (whole[:limit], 203 - limit)
 
 
 def test_a_wide_layer_buries_no_other(ctx, change, related):
@@ -47,8 +59,6 @@ def test_a_wide_layer_buries_no_other(ctx, change, related):
 
 
 def test_unknown_is_not_unrelated(ctx, ferry):
-    assert "no graph has been built" in ctx("packet", "W-02").out
-    ctx("graph", "build")
     out = ctx("graph", "read", "nowhere.py").out
     assert "unknown, not unrelated" in out
     assert "ctx graph build" in out
@@ -150,3 +160,25 @@ def test_a_change_outside_the_project_selects_everything(ctx, suite, monkeypatch
     ctx("graph", "build")
     write("../app/deep.py", "")
     assert ctx.json("graph", "tests")["unexplained"] == ["../app/deep.py"]
+
+
+@pytest.mark.parametrize("edges", ['[["a", 1, "git_cochange", 2]]', '[["a", "b", 2]]', "7"])
+def test_a_snapshot_that_is_wrong_inside(ctx, repo, edges):
+    document = f'{{"format": 1, "completeness": {{}}, "edges": {edges}}}'
+    write(".context/snapshots/v1.json.gz", gzip.compress(document.encode()))
+    assert "damaged" in ctx.refuses("graph", "diff", "v1")
+
+
+def test_the_start_file_observes_as_the_import_line_does(here, monkeypatch):
+    """Python 3.15 and later resolve this name and call it. `-S` keeps the import line from running here."""
+    startup = TOP / "src" / "startup"
+    entry_point = read(startup / "_ctx_observe.start").strip()
+    script = f"import pkgutil; pkgutil.resolve_name({entry_point!r})(); import loaded"
+    write("loaded.py", "")
+    monkeypatch.setenv("PYTHONPATH", str(startup))
+    monkeypatch.delenv("CTX_OBSERVED_RECORD", raising=False)
+    subprocess.run([sys.executable, "-S", "-c", script], check=True)
+    monkeypatch.setenv("CTX_OBSERVED_RECORD", str(here / "record"))
+    monkeypatch.setenv("CTX_OBSERVED_TOP", str(here))
+    subprocess.run([sys.executable, "-S", "-c", script], check=True)
+    assert str(here / "loaded.py") in read("record").splitlines()

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ctx_knowledge.history.conflicts import layout_of
+from ctx_knowledge.history.conflicts import mergeable
 from ctx_knowledge.history.merge import merge
 
 
@@ -21,7 +21,7 @@ def checklist(short):
 
 
 def merged(name, *texts):
-    text, conflicts = merge(layout_of(Path(name))[0], *texts)
+    text, conflicts = merge(mergeable(Path(name)).layout, *texts)
     return [line for line in text.splitlines() if line], conflicts
 
 

@@ -129,7 +129,7 @@ def test_a_bad_ref(ctx, root, ref, cause):
 
 def test_removing_leaves_no_trace_of_a_secret(ctx, root, here):
     ctx("learning", "add", "Token hunter2", *PARTS)
-    write(here / ".ctx-cache/search.sqlite", "hunter2")
+    write(here / ".ctx-cache/entries.sqlite", "hunter2")
     id = ctx.json("remove", "Token hunter2", "--reason", "A pasted secret")["id"]
     assert not [path for path in here.rglob("*") if path.is_file() and b"hunter2" in path.read_bytes()]
     assert re.fullmatch(

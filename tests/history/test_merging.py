@@ -1,5 +1,6 @@
 import os
 import shutil
+import subprocess
 
 import pytest
 
@@ -160,3 +161,84 @@ def test_setup_keeps_the_users_lines_and_can_be_undone(ctx, repo):
     ctx(*setup, "--remove")
     assert read(".gitattributes") == "*.png binary\r\n"
     assert "ctx" not in read(".git/config")
+
+
+RELEASED_DRIVER = (
+    "ctx merge-driver -- %O %A %B %L %P; case $? in 0) exit 0;; 10) exit 1;; esac; "
+    "git merge-file --marker-size=%L -L ours -L base -L theirs %A %O %B"
+)
+
+
+@pytest.mark.skipif(os.name != "posix", reason="it limits the size of files")
+@pytest.mark.parametrize("driver", [None, RELEASED_DRIVER])
+def test_a_merge_that_cannot_be_written_whole_is_not_committed(root, here, driver):
+    if driver:
+        git("config", "merge.ctx.driver", driver)
+    git("switch", "-qc", "theirs")
+    change(root, "chain", "chain " + "a" * 3000)()
+    commit()
+    git("switch", "-q", "main")
+    change(root, "radio", "radio " + "b" * 3000)()
+    commit()
+    ours = read(root)
+
+    def limit():
+        import resource
+
+        resource.setrlimit(resource.RLIMIT_FSIZE, (4096, 4096))
+
+    assert subprocess.run(["git", "merge", "theirs"], preexec_fn=limit, capture_output=True).returncode
+    assert git("show", "HEAD:.context/LEARNINGS.md").stdout == ours
+    if not driver:
+        assert read(root) == ours
+    assert not list(here.glob(".merge_file*"))
+
+
+def test_the_released_driver_line_still_merges(root, diverged):
+    git("config", "merge.ctx.driver", RELEASED_DRIVER)
+    git("merge", "theirs")
+    assert read(root) == page(E, D, C, B, A)
+
+
+def test_the_fallback_never_sees_what_a_failed_driver_wrote(root, diverged, tmp_path, monkeypatch):
+    write(tmp_path / "bin/ctx", '#!/bin/sh\necho "# Learnings" > "$4"\nexit 1\n').chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path / "bin"), prepend=os.pathsep)
+    assert git("merge", "theirs", check=False).returncode == 1
+    assert sorted(titles(root)) == ["Anchor", "Bilge", "Compass", "Davit", "Ensign"]
+
+
+def test_two_branches_that_archive_one_task_on_different_days(ctx, join, root):
+    tasks = write(root.with_name("TASKS.md"), "# Tasks\n\n- [x] Paint #id:W-1\n- [ ] Scrub #id:W-2\n")
+    commit()
+
+    def archive(day):
+        ctx("task", "archive")
+        [path] = tasks.parent.glob("archive/tasks-*.md")
+        path.rename(path.with_name(f"tasks-2026-01-0{day}.md"))
+
+    assert join(lambda: archive(1), lambda: archive(2))
+    assert ctx.codes() == ["duplicate-id"]
+    assert len(ctx.json("disclosure", "repair", "TASKS.md", "--apply")["steps"]) == 1
+    assert ctx.codes("--against", "HEAD") == []
+    assert "".join(read(path) for path in tasks.parent.rglob("*.md")).count("Paint") == 1
+
+
+@pytest.mark.parametrize("archived", [False, True])
+def test_a_merge_after_a_squash_does_not_reopen_a_task(ctx, root, archived):
+    ctx("task", "add", "Scrub", "--id", "W-2")
+    commit()
+    git("switch", "-qc", "work")
+    ctx("task", "add", "Paint", "--id", "W-1")
+    commit()
+    git("switch", "-q", "main")
+    git("merge", "--squash", "work")
+    commit("Squashed")
+    ctx("task", "complete", "W-1")
+    if archived:
+        ctx("task", "archive")
+    commit()
+    git("merge", "work")
+    assert "Paint" not in ctx("next").out
+    ctx("disclosure", "repair", "--apply")
+    assert "[ ] Paint" not in read(root.with_name("TASKS.md"))
+    assert ctx.codes("--against", "HEAD") == []

@@ -1,10 +1,11 @@
 import re
 import shutil
+import sys
 
 import pytest
 
 from ctx_knowledge.knowledge.kinds import kind_called
-from tests.support import A, files_in, page, read, titles, tree_of, write
+from tests.support import A, commit, files_in, git, page, plan, read, titles, tree_of, write
 
 LOGS = {
     "h3": (
@@ -118,3 +119,111 @@ def test_real_logs_fold_in_place_or_are_explained_and_imported(ctx, real, here, 
         assert [piece for piece in pieces if piece not in folded] == [], log
         assert tree_of(root).page.staging == []
         ctx("validate")
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs symbolic links")
+def test_links_in_a_folder_that_are_not_followed_are_named(ctx, root, repo, tmp_path):
+    outside = write(tmp_path / "outside/0009-diary.md", "# Diary\n\nPrivate.\n")
+    write("adr/0001-tea.md", "# Use tea\n\nHot.\n")
+    write("more/0003-rum.md", "# Use rum\n\nNeat.\n")
+    for name, target in {
+        "0002-file.md": outside,
+        "folder": outside.parent,
+        "gone.md": "no.md",
+        "more": "../more",
+    }.items():
+        (repo / "adr" / name).symlink_to(target)
+    commit()
+    (repo / "adr/mine.md").symlink_to(write(tmp_path / "mine.md", "# Mine\n\nChosen.\n"))
+    report = ctx.json("import", "adr", "--kind", "learning", "--apply")
+    assert titles(root) == ["ADR-0001: Use tea", "Mine"]
+    reasons = {left["path"]: left["reason"] for left in report["left"]}
+    assert list(reasons) == ["adr/0002-file.md", "adr/folder", "adr/gone.md", "adr/more"]
+    assert "ctx trust" in reasons["adr/0002-file.md"]
+    assert len(report["warnings"]) == 4
+    assert "ctx trust" in ctx.refuses("import", "adr/folder", "--kind", "learning", "--apply")
+
+
+def test_files_outside_a_sparse_checkout_are_named(ctx, root, repo):
+    write("adr/new/0002-milk.md", "# Use milk\n\nCold.\n")
+    write("adr/old/0001-tea.md", "# Use tea\n\nHot.\n")
+    commit()
+    git("sparse-checkout", "set", ".context", "adr/new")
+    report = ctx.json("import", "adr", "--kind", "learning")
+    assert report["warnings"] == ["adr/old/0001-tea.md was not read: a sparse checkout leaves this file out"]
+    for path in ("adr/old", "adr/old/0001-tea.md"):
+        assert "sparse checkout" in ctx.refuses("import", path, "--kind", "learning")
+
+
+def test_nothing_comes_twice_because_a_theme_cannot_be_read(ctx, root):
+    command = ("import", write("log.md", "- Tea\n- Milk\n"), "--kind", "learning", "--apply")
+    ctx(*command)
+    ctx.fold(plan(galley=["Tea"]))
+    theme = root.parent / "learnings/galley.md"
+    write(theme, "```\n" + read(theme))
+    assert "never closed" in ctx.refuses(*command)
+    theme.unlink()
+    assert "may hold these entries already" in ctx.refuses(*command)
+
+
+def test_links_work_from_the_root_and_from_a_theme(ctx, root):
+    write("adr/a plan.svg", "<svg/>")
+    write("adr/0001-tea.md", "# Tea\n\nSee [milk](0002-milk.md#why), ![plan](a%20plan.svg) and `[no](0002-milk.md)`.\n")
+    write("adr/0002-milk.md", "# Milk\n\n## Why\n\nCold.\n")
+    command = ("import", "adr", "--kind", "learning", "--apply")
+    ctx(*command)
+    assert "[milk](../adr/0002-milk.md#why), ![plan](../adr/a%20plan.svg) and `[no](0002-milk.md)`" in read(root)
+    ctx("digest", "--apply", "--yes", "--all")
+    ctx("relink")
+    assert ctx.codes() == []
+    assert ctx.json(*command)["present"] == 2
+
+
+def test_a_record_that_was_imported_with_another_heading_does_not_come_twice(ctx, root):
+    write("adr/0001-tea.md", "# Tea\n\n## Status\n\nAccepted (2026-01-05)\n")
+    write("adr/0002-milk.md", "# Cream\n\nThick.\n")
+    tea = "## ADR-0001: Tea\n\n### Status\n\nAccepted (2026-01-05)\n\n- Imported: `adr/0001-tea.md`\n"
+    write(root, page(tea, "## ADR-0002: Milk\n\nCold.\n\n- Imported: `adr/0002-milk.md`\n"))
+    report = ctx.json("import", "adr", "--kind", "learning", "--apply")
+    assert (report["entries"], report["present"]) == ([], 1)
+    assert "one has changed" in report["left"][0]["reason"]
+
+
+def test_statuses_numbers_and_successors_hold_after_an_import(ctx, root, repo):
+    write("adr/0001-gas.md", "# 1. Gas\n\nDate: 2025-01-01\n\n## Status\n\nSuperceded by [2. Wood](0002-wood.md)\n")
+    write("adr/0002-wood.md", "# 2. Wood\n\nDate: 2025-02-01\n\n## Status\n\nAccepted\n")
+    write("adr/0002-coal.md", "---\nstatus: rejected\ndate: 2025-03-01\n---\n# 2. Coal\n\nDirty.\n")
+    write("kiln.py", "# ADR-1\n")
+    commit()
+    ctx("import", "adr", "--apply")
+    assert "Gas" in ctx("show", "ADR-0001").out
+    briefing = ctx("agent", "--path", "kiln.py").out
+    assert "2. Wood" in briefing
+    assert "Gas" not in briefing
+    assert "Coal" not in ctx("agent").out
+    assert "duplicate-number" in ctx.codes()
+
+
+def test_each_section_of_a_rule_keeps_its_globs_and_our_own_block_is_left(ctx, root):
+    block = "<!-- ctx: begin -->\n## Project memory\n\nUse ctx.\n<!-- ctx: end -->\n"
+    write("kiln.mdc", f"---\nglobs: kiln/*.go\n---\n\n## Heat\n\nKelvin.\n\n{block}\n## Time\n\nSeconds.\n")
+    ctx("import", "kiln.mdc", "--apply")
+    entries = tree_of(root.with_name("CONVENTIONS.md")).entries
+    assert [(entry.prose, entry.values("Surface")) for entry in entries] == [
+        ("Kelvin.", ["kiln/*.go"]),
+        ("Seconds.", ["kiln/*.go"]),
+    ]
+
+
+def test_a_record_whose_written_id_is_taken_is_left_and_named(ctx, root):
+    with_id = "## [2026-02-01] {}\n\n{}\n\n- Id: L-{}\n\n"
+    write(root, "# Learnings\n\n" + with_id.format("Anchor", "Rinse it.", "aaaaaaaa"))
+    records = [
+        ("Bilge", "Pump it.", "aaaaaaaa"),
+        ("Compass", "Swing it.", "cccccccc"),
+        ("Davit", "Oil it.", "cccccccc"),
+    ]
+    write("log.md", "".join(with_id.format(*record) for record in records))
+    done = ctx("import", "log.md", "--kind", "learning", "--apply", status=None)
+    assert sorted(titles(root)) == ["Anchor", "Compass"]
+    assert re.findall(r"another entry has its id, (L-\w+)", done.out + done.err) == ["L-aaaaaaaa", "L-cccccccc"]

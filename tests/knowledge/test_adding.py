@@ -17,7 +17,8 @@ def undated(path):
 
 def test_a_learning_goes_first_in_the_shape_of_the_go_ctx(ctx, root):
     write(root, page(A))
-    assert ctx("learning", "add", "Two", "words", *PARTS).out == "✓ Added to LEARNINGS.md\n"
+    said = ctx("learning", "add", "Two", "words", *PARTS).out
+    assert said == f"✓ Added to LEARNINGS.md as {tree_of(root).entries[0].id}\n"
     new = "**Context**: A storm\n\n**Lesson**: It drags\n\n**Application**: Let out more\n\n---\n\n"
     assert undated(root).startswith(f"{HEAD}## [NOW] Two words\n\n{new}## [NOW] Anchor")
 
@@ -114,15 +115,15 @@ def test_one_title_in_one_second_never_gives_one_identity(ctx, root):
         clock.now.return_value = datetime(2026, 5, 5, 9, 0, 0)
         ctx("learning", "add", "Same", *PARTS)
         ctx.fold(plan(deck=["Same"]))
-        ctx("learning", "add", "Same", *PARTS)
-        ctx("learning", "add", "Same", *PARTS)
+        ctx("learning", "add", "Same\nAgain.", *PARTS)
+        ctx("learning", "add", "Same\nAnd again.", *PARTS)
     assert len({entry.key for entry in tree_of(root).entries}) == 3
 
 
 def test_a_convention_goes_to_its_section_wherever_that_lives(ctx, here):
     root = write(here / ".context/CONVENTIONS.md", "# Conventions\n\n## Knots\n\n* Old rule\n")
     ctx.fold(plan(deck=["Knots"]), root=root)
-    assert ctx("convention", "add", "New rule", "-s", "knots").out == "✓ Added to conventions/deck.md\n"
+    assert ctx("convention", "add", "New rule", "-s", "knots").out == "✓ Added to conventions/deck.md as C-ppjjbxmc\n"
     assert "## Knots\n\n* New rule\n* Old rule\n" in read(root.parent / "conventions/deck.md")
     ctx("convention", "add", "Another", "-s", "Kno")
     ctx("convention", "add", "Flags\nFly one.")
@@ -153,3 +154,33 @@ def test_a_root_placed_elsewhere(ctx, here):
 def test_a_part_is_kept_on_any_kind(ctx, root, kind, options):
     ctx(kind, "add", "Coil it", "-r", "It kinks", *options)
     assert "It kinks" in read(root.with_name(f"{kind.upper()}S.md"))
+
+
+def test_what_has_no_place_is_named_in_the_warnings(ctx, root):
+    added = ctx.json("learning", "add", "Title", *PARTS, "-s", "Deck", "-p", "high", "--surface", "gone.py")
+    assert added["warnings"] == [
+        "a learning has no place for --priority, --section, so that was not stored",
+        "gone.py does not exist, so it routes nothing yet",
+    ]
+    declared = ctx.json("learning", "add", "Deck -- Ropes", "-s", "Themes", "-l", "Coil them", "--tags", "deck")
+    assert declared["warnings"] == ["a theme has no place for --lesson, --tags, so that was not stored"]
+    edited = ctx.json("edit", "Title", "--file", write("body.txt", "From the file"), "--body", "From the flag")
+    assert edited["warnings"] == ["--file gave the body, so --body was not stored"]
+
+
+@pytest.mark.parametrize(
+    ("text", "refusal"),
+    [
+        ("[]", "this JSON is not a set of"),
+        ('{"title": "T",\n"lesson": ["a"]}', "in.json:2: `lesson` is not text"),
+        ('{"title": "T", "provenance": {\n"who": "me"}}', 'in.json:2: unknown key "who"'),
+    ],
+)
+def test_a_bad_json_file(ctx, root, text, refusal):
+    assert refusal in ctx.refuses("learning", "add", "--json-file", write("in.json", text))
+
+
+def test_a_slip_in_a_surface_is_answered_with_the_file_beside_it(ctx, root):
+    write("src/store.py", "")
+    added = ctx.json("learning", "add", "Mind", *PARTS, "--surface", "src/stor.py,src/shop.py,lib/stor.py")
+    assert [warning.partition("; ")[2] for warning in added["warnings"]] == ["did you mean src/store.py?", "", ""]

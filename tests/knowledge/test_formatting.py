@@ -19,6 +19,13 @@ def test_what_changes_and_what_is_kept(ctx, root, ending):
     ctx("fmt", "--check")
 
 
+def test_a_very_long_list_stays_one_list(ctx, root):
+    bullets = "".join(f"* Rule {number}\n  holds\n" for number in range(1_200))
+    write(root, f"# Log\n\n## Rules\n\n{bullets}")
+    ctx("fmt")
+    assert read(root) == f"# Log\n\n## Rules\n\n{bullets.replace('* ', '- ')}"
+
+
 @pytest.mark.parametrize("name", ["unfolded", "folded"])
 def test_real_files_keep_their_entries_and_settle(ctx, adopt, name):
     roots = [path for path in adopt(name).glob("*S.md") if path.name != "TASKS.md"]

@@ -45,6 +45,15 @@ def test_headings_are_those_of_a_full_parse(text):
     assert by_outline(text) == by_full_parse(text)
 
 
+IN_LISTS = ["- a", "- a", "- - -", "-  a", "", "x", "  x", " x", "  ```", " ```", "```", "  ## In", " ## Out", "  <b>"]
+
+
+@settings(max_examples=1000)
+@given(st.lists(st.sampled_from(IN_LISTS), max_size=8).map("\n".join))
+def test_headings_in_and_after_list_items(text):
+    assert by_outline(text) == by_full_parse(text)
+
+
 @settings(max_examples=500)
 @given(documents)
 def test_a_block_is_unclosed_when_it_would_swallow_an_appended_heading(text):

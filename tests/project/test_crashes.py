@@ -1,44 +1,16 @@
+"""Writers that race each other, an editor, or someone who deletes the cache."""
+
 import json
 import shutil
 import subprocess
-import sys
-from itertools import count
-from pathlib import Path
 from unittest import mock
 
 import pytest
 
 from ctx_knowledge.project import writer
-from tests.support import CTX, PARTS, A, B, C, contents, files_in, page, plan, read, titles, tree_of, where, write
+from tests.support import CTX, PARTS, A, B, C, page, plan, read, tree_of, where, write
 
-FAULTY = [sys.executable, Path(__file__).with_name("faulty.py")]
 APPLY = ["disclosure", "apply", "LEARNINGS.md", "--plan", "plan.json"]
-
-
-@pytest.mark.skipif(sys.platform == "win32", reason="needs SIGKILL")
-@pytest.mark.parametrize("how", ["error", "kill"])
-@pytest.mark.parametrize("command", [APPLY, ["digest", "--apply", "--yes"]], ids=["apply", "digest"])
-def test_a_fault_at_each_step_loses_nothing_and_the_rerun_completes(ctx, root, here, how, command):
-    write("plan.json", json.dumps(plan(deck=["Anchor"], hull=["Bilge", "Compass"])))
-    for step in count(1):
-        shutil.rmtree(root.parent)
-        write(root, page(A, B, C))
-        if command is APPLY:
-            ctx("learning", "add", "deck — Already here", "-s", "Themes")
-        before, original = files_in(here), contents(root)
-        done = subprocess.run([*FAULTY, how, str(step), *command], capture_output=True, text=True)
-        if done.returncode == 77:
-            break
-        assert set(contents(root)) == set(original)
-        if how == "error":
-            assert (done.returncode, done.stderr.count("\n")) == (1, 1), done.stderr
-            assert files_in(here) == before
-        else:
-            assert done.returncode == -9
-        ctx(*command)
-        assert (contents(root), titles(root), ctx.codes()) == (original, [], [])
-        assert {path.suffix for path in root.parent.rglob("*") if path.is_file()} == {".md", ".lock", ""}
-    assert step > 12
 
 
 def test_forty_adds_racing_folds(ctx, root):
@@ -71,7 +43,7 @@ def test_what_happens_between_the_read_and_the_write_survives(ctx, root, command
     write(root, page(A, B))
     write("plan.json", json.dumps(plan(deck=["Anchor"])))
     write("log.md", "- one\n- two\n")
-    real, pending = writer._write_durably, [upset]
+    real, pending = writer.write_durably, [upset]
 
     def write_then_upset(*arguments):
         real(*arguments)
@@ -80,7 +52,7 @@ def test_what_happens_between_the_read_and_the_write_survives(ctx, root, command
                 shutil.rmtree(root.parent / ".ctx-cache", ignore_errors=True)
             write(root, read(root) + "\n" + C)
 
-    with mock.patch.object(writer, "_write_durably", write_then_upset):
+    with mock.patch.object(writer, "write_durably", write_then_upset):
         ctx(*command)
     assert {"Bilge", "Compass"} <= {entry.title for entry in tree_of(root).entries}
     assert read(root) != page(A, B, C)

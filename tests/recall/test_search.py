@@ -150,3 +150,34 @@ def test_a_snippet_keeps_a_long_path_whole(ctx, root):
 @pytest.mark.parametrize("query", ["caf\udce9", "caf\udce9 é\udce9", "chain \udce9"])
 def test_a_query_that_is_not_unicode(ctx, root, command, query):
     assert "not valid Unicode" in ctx.refuses(*command, query)
+
+
+def test_a_path_is_searched_as_a_path_and_as_words(ctx, root):
+    entries = {
+        "Words": "The winch is part of the gear.",
+        "Folder": "Oil everything in `deck/gear/`.",
+        "Quoted": "See deck/gear/winch.py.",
+        "Anchored": "Ask first.\n\n- Surface: `deck/`",
+        "Other": "Nothing.",
+    }
+    write(root, page(*(f"## {title}\n\n{body}\n" for title, body in entries.items())))
+    write("deck/gear/winch.py", "")
+    hits = [(hit["title"], hit["match"]) for hit in ctx.json("search", "deck/gear/winch.py")["results"]]
+    assert hits == [("Anchored", "path"), ("Quoted", "all"), ("Folder", "path"), ("Words", "some")]
+
+
+def test_tasks_are_found_beside_entries_in_every_archive(ctx, root):
+    write(root, page(A))
+    write(".context/TASKS.md", "# Tasks\n\n- [x] Paint the chains #id:W-1\n- [ ] Oil the chain #id:W-2\n- [ ] Sleep\n")
+    write(".context/archive/tasks-2026-01-01.md", "- [x] Buy\n  a chain #id:W-0\n")
+    assert ctx("search", "chain").out.splitlines()[2:] == [
+        "W-2 Oil the chain (task, proposed, .context/TASKS.md:4)",
+        "W-1 Paint the chains (task, done, .context/TASKS.md:3)",
+        "W-0 Buy a chain (task, done, .context/archive/tasks-2026-01-01.md:1)",
+    ]
+    alone = ctx.json("search", "chain", "--kind", "task", "--limit", "1")
+    assert (alone["results"], [task["id"] for task in alone["tasks"]], alone["tasks_omitted"]) == ([], ["W-2"], 2)
+    assert ctx.json("search", "chain", "--kind", "learning")["tasks"] == []
+    assert ctx.json("search", "oil", "paint")["tasks"] == []
+    assert "--theme does not apply to tasks" in ctx.refuses("search", "chain", "--kind", "task", "--theme", "deck")
+    ctx("search", "chain", "--kind", "rope", status=2)

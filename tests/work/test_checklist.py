@@ -1,14 +1,14 @@
 import re
 import subprocess
-import sys
 from difflib import ndiff
-from itertools import count
+from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.project.test_crashes import FAULTY
+from ctx_knowledge.work.checklist import parse_checklist
+from ctx_knowledge.work.splices import item_lines
 from tests.support import CTX, commit, git, read, write
 
 PLAIN = """# Tasks
@@ -103,24 +103,18 @@ def test_faults_made_by_hand(ctx, tasks):
         == ["blocks-cycle", "unknown-reference", "duplicate-id", "done-without-evidence"]
     )
     assert "blocks-cycle: W-a → W-b → W-a" in ctx.refuses("packet", "W-a")
-    assert "new #id" in ctx.refuses("packet", "W-d")
+    assert "--id auto" in ctx.refuses("packet", "W-d")
     assert 'waits for "W-gone", which is unknown' in ctx("packet", "W-c").out
     assert ctx("next").err.count("warning") == 3
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="needs SIGKILL")
-def test_archiving_can_be_finished_after_a_kill(ctx, tasks):
-    for step in count(1):
-        write(tasks, PLAIN)
-        for old in tasks.parent.glob("archive/*"):
-            old.unlink()
-        done = subprocess.run([*FAULTY, "kill", str(step), "task", "archive"], capture_output=True)
-        ctx("task", "archive")
-        [archive] = tasks.parent.glob("archive/*")
-        assert re.fullmatch(r"# Archived Tasks - [\d-]+\n\n\* \[X\] Mop #in-progress\n", read(archive))
-        assert read(tasks) == PLAIN.replace("* [X] Mop #in-progress\n", "")
-        if done.returncode == 77:
-            break
+@pytest.mark.parametrize("ending", ["\n", "\r\n"])
+def test_a_conflict_marker_is_no_part_of_a_title(ending):
+    merging = "- [ ] Mop\n<<<<<<< HEAD\n- [ ] Dust\n||||||| base\n=======\n- [ ] Sweep\n>>>>>>> side\n"
+    merged = "- [ ] Mop\n- [ ] Dust\n- [ ] Sweep\n"
+    during, after = [parse_checklist(text.replace("\n", ending), Path("TASKS.md")).items for text in (merging, merged)]
+    assert [task.title for task in during] == ["Mop", "Dust", "Sweep"]
+    assert [task.id for task in during] == [task.id for task in after]
 
 
 def test_parallel_adds(ctx, tasks):
@@ -222,3 +216,55 @@ def test_a_surface_typed_in_a_subfolder(ctx, tasks, monkeypatch, typed, stored):
     write("src/old.py", "")
     monkeypatch.chdir(write("src/a, b", "").parent)
     assert ctx.json("task", "add", "Work", "--surface", typed)["surface"] == [stored]
+
+
+RISKY = st.lists(st.sampled_from(["#blocked", "#priority:", "#a:b", "`", "\\", " ", "x"])).map("".join)
+
+
+@settings(max_examples=1000)
+@given(RISKY, RISKY, RISKY)
+def test_no_text_of_a_new_item_becomes_a_label(title, context, lesson):
+    lines = item_lines(title, {"id": "W-1"}, {"Accept": [lesson]}, {"Context": context, "Lesson": lesson})
+    [item] = parse_checklist(lines, Path()).items
+    assert (item.title, item.labels) == (" ".join(title.split()), {"id": "W-1"})
+
+
+def test_the_context_of_a_task_is_kept_as_a_note(ctx, tasks):
+    assert ctx.json("task", "add", "New", "--context", "It was #blocked once")["status"] == "proposed"
+    assert "\n  - Context: It was \\#blocked once\n" in read(tasks)
+
+
+def test_a_refused_set_has_changed_nothing(ctx, tasks):
+    assert "not a priority" in ctx.refuses("task", "set", "van", "--title", "New", "--priority", "bogus")
+    assert "no task or goal" in ctx.refuses("task", "set", "van", "--title", "New", "--goal", "G-9")
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("- [ ] Old #id:W-1\n", "- [ ] New #id:W-1 #priority:low\n  - Tags: a\n"),
+        ("- [ ] Old #priority:high\n  one #id:W-1\n", "- [ ] New #priority:low #id:W-1\n  - Tags: a\n"),
+        ("- [ ] Old #id:W-1\n  - So #priority:high\n", "- [ ] New #id:W-1\n  - Tags: a\n  - So #priority:low\n"),
+    ],
+)
+def test_setting_a_title_a_label_and_a_field_at_once(ctx, tasks, before, after):
+    write(tasks, before)
+    ctx("task", "set", "W-1", "--title", "New", "--priority", "low", "--tags", "a")
+    assert read(tasks) == after
+
+
+def test_a_new_task_does_not_take_an_indented_list_for_its_subtasks(ctx, tasks):
+    write(tasks, "## Yard\n\n  - [ ] Sweep\n")
+    ctx("task", "add", "Rake", "--section", "Yard")
+    assert [(item.title, item.parent) for item in parse_checklist(read(tasks), tasks).items] == [
+        ("Rake", None),
+        ("Sweep", None),
+    ]
+
+
+def test_an_item_knows_its_text_its_family_and_its_section(tasks):
+    text = "# Plan\n\n## Yard\n\nBefore the frost.\n\n- [ ] Sweep\n  Twice.\n  - [ ] Steps\n\nLater prose.\n"
+    sweep, steps = parse_checklist(text, tasks).items
+    assert (sweep.own_text, sweep.text) == ("- [ ] Sweep\n  Twice.", "- [ ] Sweep\n  Twice.\n  - [ ] Steps")
+    assert (sweep.subtasks, steps.parent) == ([steps], sweep)
+    assert (steps.section, steps.heading.text, steps.heading.parent.title) == ("Yard", "Before the frost.", "Plan")

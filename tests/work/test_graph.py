@@ -100,3 +100,48 @@ def test_a_chain_of_five_thousand(ctx, root):
     assert ctx.json("triage")["omitted"] == 9970
     assert "W-5000 → W-1 → W-2" in ctx.refuses("link", "W-5000", "blocks", "W-1")
     ctx("validate")
+
+
+@settings(max_examples=300)
+@given(st.sets(st.tuples(st.integers(0, 6), st.integers(0, 6))), st.lists(st.integers(0, 2), min_size=7, max_size=7))
+def test_a_goal_holds_up_all_but_what_its_work_needs(edges, served):
+    """Nodes 0 to 2 are goals, and the edges may form cycles."""
+    ids = ["G-0", "G-1", "G-2", "W-3", "W-4", "W-5", "W-6"]
+    text = "".join(
+        f"- [ ] {node} #id:{id}\n  - Goal: G-{served[node]}\n"
+        + "".join(f"  - After: {ids[a]}\n" for a, b in sorted(edges) if b == node)
+        for node, id in enumerate(ids)
+    )
+    board = Board(parse_checklist(text, Path()))
+    needed = {}
+    for goal in range(3):
+        needed[goal] = {task for task in range(3, 7) if served[task] == goal}
+        for _ in ids:
+            needed[goal] |= {a for a, b in edges if b in needed[goal] and b >= 3}
+    for node, item in enumerate(board.items):
+        expected = [a for a, b in sorted(edges) if b == node and node not in needed.get(a, ())]
+        assert nodes(board.waits_for(item)) == expected
+
+
+@settings(max_examples=150)
+@given(st.sets(st.sampled_from(list(combinations(range(8), 2)))))
+def test_counting_for_all_goals_at_once_agrees_with_counting_for_one(edges):
+    ids = ["G-0", "G-1", "W-2", "G-3", "W-4", "W-5", "W-6", "W-7"]
+    text = "".join(
+        f"- [ ] {node} #id:{id}\n  - Goal: G-0, G-1, G-3\n"
+        + "".join(f"  - After: {ids[a]}\n" for a, b in sorted(edges) if b == node)
+        for node, id in enumerate(ids)
+    )
+    board = Board(parse_checklist(text, Path()))
+    for goal, work in board.work.items():
+        counts = {item: fragility_of(board, goal, item).paths for item in work}
+        assert dict(brittle_or_cut_off(board, goal)) == {item: paths for item, paths in counts.items() if paths < 2}
+
+
+def test_three_thousand_paths_side_by_side(ctx, root):
+    ids = [f"W-{n}" for n in range(3000)]
+    middle = "".join(f"- [ ] Step #id:{id}\n  - After: G-0\n" for id in ids)
+    last = f"- [ ] Last #id:W-last\n  - Goal: G-0\n  - After: {', '.join(ids)}\n"
+    write(root.with_name("TASKS.md"), "- [ ] Goal #id:G-0\n" + middle + last)
+    [fragility] = ctx.json("packet", "W-last", "--budget", "100000")["fragility"]
+    assert (fragility["paths"], fragility["cut"]) == (3000, ids)

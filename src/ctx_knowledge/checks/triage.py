@@ -1,62 +1,119 @@
-"""What in the plan and the knowledge needs a person's or an agent's attention, and what to do about each."""
+"""The one queue: all that needs a person's or an agent's attention, ranked by the harm of leaving it."""
 
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections import Counter
+from collections.abc import Collection
 
-from ctx_knowledge.checks.distilling import owing_goals
-from ctx_knowledge.checks.drift import drifted
-from ctx_knowledge.knowledge.corpus import entries_in, load_trees
-from ctx_knowledge.project.errors import place
+from ctx_knowledge.checks.ageing import aged
+from ctx_knowledge.checks.concerns import Concern, about_finding
+from ctx_knowledge.checks.dismissals import is_dismissed
+from ctx_knowledge.checks.drift import Survey, survey
+from ctx_knowledge.checks.standing import leaning_on_superseded, marked_stale, overlapping
+from ctx_knowledge.checks.weak_points import weak_points
+from ctx_knowledge.knowledge.entry import Entry
+from ctx_knowledge.knowledge.findings import ERRORS, GAPS, WARNINGS
 from ctx_knowledge.project.locate import Project
-from ctx_knowledge.project.text import clipped
-from ctx_knowledge.work.board import Board, load_board
-from ctx_knowledge.work.fragility import brittle_or_cut_off
-from ctx_knowledge.work.invariants import work_findings
-from ctx_knowledge.work.item import Item
-from ctx_knowledge.work.schedule import schedule_of
+
+# Entries that agents are still given, and that may leak a secret or mislead them.
+_MISLEADING = ("secret", "removed-entry", "leans-on-superseded", "stale-anchor", "dead-path", "overlap", "aged")
+# Work that is held up or left unfinished, and entries that agents are no longer given.
+_UNFINISHED = ("stuck", "done-without-evidence", "owes-distillation", "stale", "no-work", "brittle", "disconnected")
+# Every other warning is only untidiness, so one example of each type is enough.
+_UNTIDY = [code for code in (*WARNINGS, "missing-surface") if code not in {*GAPS, *_MISLEADING, *_UNFINISHED}]
+
+TYPES = tuple(dict.fromkeys([*ERRORS, *sorted(GAPS), *_MISLEADING, *_UNFINISHED, *_UNTIDY]))
+"""Every type of concern, the most harmful first."""
+
+# These types concern only entries. When no other type is wanted, it does not matter that some tasks were not read.
+_OF_ENTRIES_ALONE = {"overlap", "aged", "leans-on-superseded", "dead-path", "stale", "long-gist"}
+
+# A short queue has up to this many concerns of a type in full. Of more than that it has only the first few.
+_MOST_IN_FULL = 7
+_FIRST_FEW = 3
 
 
-class Concern(NamedTuple):
-    """`id` is that of an item or an entry, or else a place in a file."""
+def triage(project: Project, wanted: Collection[str] = TYPES) -> list[Concern]:
+    """The concerns that have not been dismissed, the most harmful first.
 
-    type: str
-    id: str
-    message: str
-    action: str
-
-    def __str__(self) -> str:
-        return f"{self.type}: {self.id} {self.message}; {self.action}"
+    Besides the `wanted` types it gives those that say what was not looked at, which may hide a concern of any type.
+    """
+    return concerns_in(project, survey(project), wanted)
 
 
-def triage(project: Project) -> list[Concern]:
-    """The most pressing kinds first."""
-    board, entries = load_board(project), entries_in(load_trees(project))
-    findings = [*work_findings(board), *(found.finding for found in drifted(project, entries, board, mentions=False))]
-    concerns = [Concern(found.code, place(found.path, found.line), found.message, found.remedy) for found in findings]
-    for goal in owing_goals(project, board):
-        concerns.append(_about("owes-distillation", goal, "is finished", f"run `ctx distill {goal.id}`"))
-    for entry in (entry for entry in entries if entry.values("Stale") and not entry.superseded):
-        action = f"run `ctx revalidate {entry.id} --surface PATH`, or `ctx supersede` it"
-        concerns.append(Concern("stale", entry.id, f'"{entry.title}" is marked stale', action))
-    return [*concerns, *_plan(board)]
+def concerns_in(
+    project: Project, surveyed: Survey, wanted: Collection[str] = TYPES, *, most_compared: int = 0
+) -> list[Concern]:
+    """`triage` of a survey that is at hand. With `most_compared`, only so many entries are searched for overlaps."""
+    current = [entry for entry in surveyed.entries if entry.is_current]
+    concerns = [about_finding(finding) for finding in surveyed.findings]
+    concerns += leaning_on_superseded(surveyed.entries)
+    # These two take most of the time.
+    if "overlap" in wanted:
+        concerns += overlapping(_newest(current, most_compared))
+    if "aged" in wanted:
+        concerns += aged(project, current, surveyed.files, surveyed.timeline)
+    concerns += marked_stale(surveyed.entries)
+    concerns += weak_points(project, surveyed.board)
+    return _ranked(concerns, wanted)
 
 
-def _plan(board: Board) -> Iterator[Concern]:
-    for item in schedule_of(board).stuck:
-        yield _about("stuck", item, "waits, in the end, for itself or its own goal", "`ctx unlink` one of the edges")
-    for goal in (goal for goal in board.live if goal.is_goal):
-        if not board.work[goal]:
-            yield _about("no-work", goal, "has no work", f"run `ctx task add TEXT --goal {goal.id}`")
-        for item, paths in (pair for pair in brittle_or_cut_off(board, goal) if pair[0].is_open):
-            if paths:
-                yield _about("brittle", item, f"has one blocks-path from {goal.id}", "add a redundant path (blocks)")
-            elif not any(other.is_open and goal in board.goals[other] for other in board.blockers[item]):
-                action = f"run `ctx link {goal.id} blocks {item.id}`, which starts a chain there and holds nothing up"
-                yield _about("disconnected", item, f"has no blocks-path from {goal.id}", action)
-    for item in (item for item in board.live if item.is_open and not item.is_goal and not item.texts("Surface")):
-        action = f"run `ctx task set {item.id} --surface PATH`"
-        yield _about("missing-surface", item, "has no surface for knowledge to route by", action)
+def _ranked(concerns: list[Concern], wanted: Collection[str]) -> list[Concern]:
+    """The concerns that are wanted or say what was not looked at, without the dismissed, the most harmful first."""
+    types = {*wanted, *GAPS}
+    if set(wanted) <= _OF_ENTRIES_ALONE:
+        types.remove("unread-tasks")
+    of_those_types = [concern for concern in concerns if concern.type in types]
+    pending = [concern for concern in of_those_types if not _is_dismissed(concern)]
+
+    rank = {type: position for position, type in enumerate(TYPES)}
+    return sorted(pending, key=lambda concern: rank[concern.type])
 
 
-def _about(type: str, item: Item, message: str, action: str) -> Concern:
-    return Concern(type, item.id, f'"{clipped(item.title, 60)}" {message}', action)
+def group_of(type: str) -> str:
+    """The sort of harm that a type of concern does."""
+    groups = {"error": ERRORS, "unseen": GAPS, "misleading": _MISLEADING, "unfinished": _UNFINISHED}
+    for group, types in groups.items():
+        if type in types:
+            return group
+    return "untidy"
+
+
+def _newest(entries: list[Entry], most: int) -> list[Entry]:
+    if not most or len(entries) <= most:
+        return entries
+    return sorted(entries, key=lambda entry: entry.date, reverse=True)[:most]
+
+
+def _is_dismissed(concern: Concern) -> bool:
+    return any(is_dismissed(entry, concern.type, subject) for entry, subject in concern.subjects)
+
+
+def short_queue(concerns: list[Concern], limit: int) -> list[Concern]:
+    """At most `limit` concerns, chosen so that a type with hundreds does not crowd out the rest."""
+    totals = Counter(concern.type for concern in concerns)
+    taken: Counter[str] = Counter()
+    chosen = []
+    for concern in concerns:
+        if taken[concern.type] < _share(concern.type, totals[concern.type]):
+            taken[concern.type] += 1
+            chosen.append(concern)
+    return chosen[:limit]
+
+
+def _share(type: str, total: int) -> int:
+    """How many concerns of a type a short queue has room for, when there are `total` of them."""
+    if total <= _MOST_IN_FULL:
+        return total
+    if type in _UNTIDY:
+        return 1
+    return _FIRST_FEW
+
+
+def full_page(concerns: list[Concern], limit: int) -> list[Concern]:
+    """All the concerns if they fit. Otherwise the short queue, filled up with more of what matters."""
+    if len(concerns) <= limit:
+        return concerns
+    chosen = set(short_queue(concerns, limit))
+    for concern in concerns:
+        if len(chosen) < limit and concern.type not in _UNTIDY:
+            chosen.add(concern)
+    return [concern for concern in concerns if concern in chosen][:limit]

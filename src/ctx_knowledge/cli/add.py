@@ -2,18 +2,24 @@
 
 from collections.abc import Callable
 
-from ctx_knowledge.checks.recording import Recorded, record
 from ctx_knowledge.cli import drafts
-from ctx_knowledge.cli.arguments import Json, Sources, Surfaces, Tags, listed, project, project_paths
-from ctx_knowledge.cli.output import say, say_json, warn
-from ctx_knowledge.knowledge.anchors import Anchors
-from ctx_knowledge.knowledge.compose import PARTS, Draft
-from ctx_knowledge.knowledge.kinds import CONVENTION, DECISION, LEARNING, Kind
-from ctx_knowledge.knowledge.roots import Root, root_of
-from ctx_knowledge.project.errors import place
+from ctx_knowledge.cli.arguments import AllowSecret, Json, Sources, Surfaces, Tags, project
+from ctx_knowledge.cli.output import say, say_json, warn, warn_of
+from ctx_knowledge.operations.adding import DISCOVERY, AddEntry, add_entry_or_theme
+from ctx_knowledge.render.entries import sequel_lines
+from ctx_knowledge.results.entries import AddedEntry, DeclaredTheme
+
+# The commands to suggest when a new entry is much like an old one.
+_WAYS = {
+    "edit it": "ctx edit {old}",
+    "replace it": "ctx edit {new} --consolidates {old}",
+    "supersede it": "ctx supersede {old} --by {new}",
+}
 
 
-def _add_command(kind: Kind, help: str, is_discovery: bool = False) -> Callable[..., None]:
+def _add_command(kind: str, *, hidden: tuple[str, ...], help: str) -> Callable[..., None]:
+    """The command for one kind. Each takes every option, as in the Go ctx, and leaves the `hidden` out of its help."""
+
     def command(
         words: drafts.Words = None,
         context: drafts.Context = "",
@@ -31,68 +37,81 @@ def _add_command(kind: Kind, help: str, is_discovery: bool = False) -> Callable[
         sources: Sources = None,
         surfaces: Surfaces = None,
         tags: Tags = None,
+        supersedes: drafts.Supersedes = None,
+        consolidates: drafts.Consolidates = None,
         replaces: drafts.Replaces = None,
+        allow_secret: AllowSecret = False,
         as_json: Json = False,
     ) -> None:
         here = project()
-        root = root_of(here, kind)
-        parts = dict(zip(PARTS, (context, lesson, application, rationale, consequence), strict=True))
-        source = {"session_id": session_id, "branch": branch, "commit": commit}
-        values = drafts.gather(words, file, json_file, section=section, priority=priority, **parts, **source)
-        if values.get("section", "").strip("# ").lower() == "themes" and not is_discovery:
-            _declare(root, values["text"], as_json)
-            return
-        parts = {name: values[name] for name in PARTS if name in values}
-        draft = Draft(values["text"], parts, values.get("section", ""), drafts.provenance(values), is_discovery)
-        anchors = Anchors(listed(sources), project_paths(here, surfaces), listed(tags))
-        _report(root, record(here, kind, draft, anchors, listed(replaces)), values, as_json, is_discovery)
+        values = drafts.gather(
+            words,
+            file,
+            json_file,
+            context=context,
+            lesson=lesson,
+            application=application,
+            rationale=rationale,
+            consequence=consequence,
+            section=section,
+            priority=priority,
+            session_id=session_id,
+            branch=branch,
+            commit=commit,
+        )
+        request = AddEntry(
+            kind=kind,
+            sources=sources or (),
+            surfaces=surfaces or (),
+            tags=tags or (),
+            replaces=replaces or (),
+            supersedes=supersedes or (),
+            consolidates=consolidates or (),
+            allow_secret=allow_secret,
+            **values,
+        )
+        _report(add_entry_or_theme(here, request), as_json)
 
     command.__doc__ = help
-    return drafts.hiding(command, "priority", *(name for name in PARTS if name not in kind.required_parts))
+    return drafts.hiding(command, "priority", *hidden)
 
 
-def _report(root: Root, recorded: Recorded, values: dict[str, str], as_json: bool, with_id: bool) -> None:
-    entry, notes = recorded
+def _report(added: AddedEntry | DeclaredTheme, as_json: bool) -> None:
     if as_json:
-        say_json(entry.as_json())
+        say_json(added)
+    elif "themes" in added:
+        say(f"✓ Added to {added['page']}")
+    elif added["existing"]:
+        say(f"✓ Already in {added['page']} as {added['id']}", *sequel_lines(added, _WAYS))
     else:
-        say(f"✓ Added to {entry.path.relative_to(root.path.parent).as_posix()}" + f" as {entry.id}" * with_id)
-    unused = ("priority",) if root.kind is CONVENTION else ("priority", "section")
-    if ignored := [f"--{name}" for name in unused if name in values]:
-        warn(f"warning: a {root.kind.name} has no place for {', '.join(ignored)}, so that was not stored")
-    for note in notes:
+        say(f"✓ Added to {added['page']} as {added['id']}", *sequel_lines(added, _WAYS))
+    warn_of(added["warnings"])
+    for note in added["notes"]:
         warn(note)
 
 
-def _declare(root: Root, text: str, as_json: bool) -> None:
-    from ctx_knowledge.disclosure.themes import declare_theme
-
-    themes = declare_theme(root, text).themes
-    if as_json:
-        say_json({"kind": root.kind.name, "path": place(root.path), "themes": themes})
-    else:
-        say(f"✓ Added to {root.path.name}")
-
-
 learning = _add_command(
-    LEARNING,
-    """Add a learning. It needs a context, a lesson and an application.
+    "learning",
+    hidden=("rationale", "consequence"),
+    help="""Add a learning. It needs a context, a lesson and an application.
 
     Example:
       ctx learning add "Retries need jitter" -c "An outage" -l "Clients retried in step" -a "Add jitter"
     """,
 )
 decision = _add_command(
-    DECISION,
-    """Add a decision. It needs a context, a rationale and a consequence.
+    "decision",
+    hidden=("lesson", "application"),
+    help="""Add a decision. It needs a context, a rationale and a consequence.
 
     Example:
       ctx decision add "Use SQLite" -c "One writer" -r "No server to run" --consequence "No replicas"
     """,
 )
 convention = _add_command(
-    CONVENTION,
-    """Add a rule to a section, wherever that now lives.
+    "convention",
+    hidden=("context", "lesson", "application", "rationale", "consequence"),
+    help="""Add a rule to a section, wherever that now lives.
 
     Without --section, the first line of the text titles a new section.
 
@@ -101,11 +120,11 @@ convention = _add_command(
     """,
 )
 discovery = _add_command(
-    LEARNING,
-    """Add a learning that packets will carry. It needs --from, and --surface or --tags.
+    DISCOVERY,
+    hidden=("rationale", "consequence"),
+    help="""Add a learning that packets will carry. It needs --from, and --surface or --tags.
 
     Example:
-      ctx discovery add "A webhook's event id is its only stable key" --from W-01 --surface src/webhooks.py
+      ctx discovery add "Only a webhook's event id is stable" --from "event id" --surface src/webhooks.py
     """,
-    is_discovery=True,
 )

@@ -4,10 +4,9 @@ from typing import Annotated, Literal
 
 import typer
 
-from ctx_knowledge.cli.arguments import Json, project, project_paths
+from ctx_knowledge.cli.arguments import Json, project
 from ctx_knowledge.cli.output import say_verbatim
-from ctx_knowledge.handoff.briefing import Request, briefing
-from ctx_knowledge.handoff.cooldown import is_cooling, note_briefed
+from ctx_knowledge.operations.briefing import Brief, brief, brief_once
 
 
 def agent(
@@ -15,9 +14,9 @@ def agent(
         int | None, typer.Option(min=1, metavar="N", help="The most tokens to print. By default `token_budget`.")
     ] = None,
     form: Annotated[Literal["md", "json"], typer.Option("--format", help="The output.")] = "md",
-    query: Annotated[str, typer.Option(metavar="TEXT", help="Put entries about this first.", show_default=False)] = "",
+    query: Annotated[str, typer.Option(metavar="TEXT", help="Give what bears on this.", show_default=False)] = "",
     paths: Annotated[
-        list[str] | None, typer.Option("--path", metavar="PATH", help="Put entries about this file first.")
+        list[str] | None, typer.Option("--path", metavar="PATH", help="Give what bears on this file.")
     ] = None,
     session: Annotated[
         str | None, typer.Option(metavar="ID", help="Print nothing if just briefed under this id.")
@@ -27,18 +26,18 @@ def agent(
 ) -> None:
     """Brief an agent within a budget.
 
-    Gives the rules, open tasks, conventions, theme gists and the most relevant entries, and ends by saying
-    what was left out.
+    Gives a map of the memory: the constitution, the next tasks, the themes and what is new. With --query or
+    --path, gives the entries that bear on those. Ends by saying what was left out.
 
     Example:
       ctx agent --budget 2000 --query refunds
     """
-    here = project()
-    if session and is_cooling(here, session, cooldown):
-        return
-    request = Request(
-        budget or here.settings.token_budget, as_json or form == "json", query, project_paths(here, paths)
-    )
-    say_verbatim(briefing(here, request))
+    if as_json:
+        form = "json"
+    request = Brief(budget=budget, query=query, paths=paths or (), form=form)
     if session:
-        note_briefed(here, session)
+        result = brief_once(project(), request, session=session, cooldown=cooldown)
+    else:
+        result = brief(project(), request)
+    if result:
+        say_verbatim(result["text"])

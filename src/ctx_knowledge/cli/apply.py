@@ -5,10 +5,21 @@ from typing import Annotated
 
 import typer
 
-from ctx_knowledge.cli.arguments import DryRun, Json, KindName, PageFile, Relink, input_from, page_named
-from ctx_knowledge.cli.outcomes import report_of
-from ctx_knowledge.disclosure.fold import apply_plan
-from ctx_knowledge.disclosure.planfile import read_plan
+from ctx_knowledge.cli.arguments import (
+    AllowSecret,
+    DryRun,
+    Json,
+    KindName,
+    PageFile,
+    Relink,
+    input_from,
+    project_if_any,
+)
+from ctx_knowledge.cli.outcomes import show_applied
+from ctx_knowledge.cli.output import say
+from ctx_knowledge.operations.digest import ApplyPlan, apply_plan
+from ctx_knowledge.project.errors import counted
+from ctx_knowledge.project.text import some_of
 
 
 def apply(
@@ -16,6 +27,7 @@ def apply(
     plan: Annotated[Path, typer.Option(metavar="PATH", help="The plan, as JSON or YAML; - is stdin.")] = Path("-"),
     relink: Relink = False,
     dry_run: DryRun = False,
+    allow_secret: AllowSecret = False,
     as_json: Json = False,
     kind: KindName = None,
 ) -> None:
@@ -28,6 +40,12 @@ def apply(
       ctx digest .context/LEARNINGS.md --out plan.yaml
       ctx disclosure apply .context/LEARNINGS.md --plan plan.yaml
     """
-    root, page = page_named(file, kind)
-    outcome = apply_plan(root, page, read_plan(*input_from(plan), root.kind), dry_run=dry_run)
-    report_of(outcome, relink, dry_run).show(as_json)
+    text, source = input_from(plan)
+    request = ApplyPlan(
+        plan=text, source=source, file=file, kind=kind, relink=relink, dry_run=dry_run, allow_secret=allow_secret
+    )
+    result = apply_plan(project_if_any(), request)
+    show_applied(result, dry_run=dry_run, as_json=as_json)
+    left = result["left_staged"]
+    if left and dry_run and not as_json:
+        say(f"Would leave {counted(len(left), 'entry')} staged: {some_of(left)}")

@@ -1,6 +1,5 @@
 """Arguments that many commands share, and what they resolve to."""
 
-import os
 import sys
 from contextvars import ContextVar
 from pathlib import Path
@@ -8,20 +7,22 @@ from typing import Annotated
 
 import typer
 
-from ctx_knowledge.knowledge.kinds import Kind, kind_called
-from ctx_knowledge.knowledge.roots import Root, page_at, roots_of
-from ctx_knowledge.markdown.fields import split_values
-from ctx_knowledge.project.errors import CtxError, place
-from ctx_knowledge.project.files import STDIN, read_stream, read_text
-from ctx_knowledge.project.locate import Project, find_project, named_context, project_above
+from ctx_knowledge.operations import projects
+from ctx_knowledge.project.errors import CtxError
+from ctx_knowledge.project.locate import Project
+from ctx_knowledge.project.system import is_terminal
 
 chosen_folder: ContextVar[Path | None] = ContextVar("chosen_folder", default=None)
 
 
-def _kind(name: str) -> Kind:
-    if kind := kind_called(name):
-        return kind
-    raise typer.BadParameter("use learning, decision or convention")
+def _kind_name(typed: str | None) -> str | None:
+    """A kind that is not one is wrong usage."""
+    if not typed:
+        return None
+    name = projects.kind_name(typed)
+    if name is None:
+        raise typer.BadParameter("use learning, decision or convention")
+    return name
 
 
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
@@ -39,7 +40,7 @@ KindName = Annotated[
     typer.Option(
         "--kind",
         metavar="KIND",
-        callback=lambda name: name and _kind(name).name,
+        callback=_kind_name,
         help="learning, decision or convention, for a file whose name does not say.",
     ),
 ]
@@ -48,7 +49,7 @@ KindFilter = Annotated[
     typer.Option(
         "--kind",
         metavar="KIND",
-        callback=lambda name: name and _kind(name).name,
+        callback=_kind_name,
         help="Only learnings, decisions or conventions.",
     ),
 ]
@@ -63,67 +64,38 @@ Surfaces = Annotated[
     list[str] | None, typer.Option("--surface", metavar="PATHS", help="The files, folders or globs that it is about.")
 ]
 Tags = Annotated[list[str] | None, typer.Option("--tags", "--tag", metavar="TAGS", help="Topics, with commas between.")]
+AllowSecret = Annotated[bool, typer.Option("--allow-secret", help="Store the text even if it seems to hold a secret.")]
 Relink = Annotated[bool, typer.Option("--relink", help="Mend the links that the move would break.")]
 
 
 def project() -> Project:
-    return find_project(chosen_folder.get())
+    return projects.find_project(chosen_folder.get())
 
 
 def project_if_any() -> Project | None:
-    return project() if named_context(chosen_folder.get()) else project_above(Path.cwd())
+    return projects.find_project_if_any(chosen_folder.get())
 
 
-def project_roots() -> list[Root]:
-    here = project()
-    if roots := roots_of(here):
-        return roots
-    raise CtxError("there is no LEARNINGS.md, DECISIONS.md or CONVENTIONS.md", "run `ctx init`", here.context)
-
-
-def roots_named(files: list[Path] | None, kind: str | None) -> list[Root]:
-    roots = [page_named(file, kind)[0] for file in files] if files else project_roots()
-    return list({root.path: root for root in roots}.values())
+def context_folder() -> Path:
+    return projects.find_context(chosen_folder.get())
 
 
 def listed(values: list[str] | None) -> list[str]:
     """The values of an option that may be repeated, or given once with commas."""
-    return [item for value in values or () for item in split_values(value)]
-
-
-def project_paths(here: Project, paths: list[str] | None) -> list[str]:
-    """A value is split at its commas, unless it is itself the name of a file."""
-    typed = (
-        item for value in paths or () for item in ([value] if value and os.path.lexists(value) else split_values(value))
-    )
-    return list(map(here.relative, typed))
-
-
-def existing(path: Path) -> Path:
-    """The file at `path`, or else the project's file of that name: `LEARNINGS.md` works from anywhere."""
-    if path.is_file() or not (here := project_if_any()):
-        return path
-    kind = kind_called(str(path))
-    candidates = [here.file(kind.file_name if kind else str(path)), here.top / path]
-    return next((candidate for candidate in candidates if candidate.is_file()), path)
-
-
-def page_named(path: Path, kind: str | None) -> tuple[Root, Path]:
-    if path.suffix.lower() in (".yaml", ".yml", ".json"):
-        raise CtxError(
-            "this is no page", f"to apply a plan, run `ctx disclosure apply ROOT --plan {place(path)}`", path
-        )
-    return page_at(existing(path), kind_called(kind or ""))
+    items = []
+    for value in values or ():
+        items += projects.values_in(value)
+    return items
 
 
 def input_from(path: Path) -> tuple[str, Path]:
     """The text of a file, or of stdin for `-`, and the name to give it in messages."""
     if str(path) != "-":
-        return read_text(path), path
-    if sys.stdin is None or sys.stdin.isatty():
+        return projects.read_input(path), path
+    if sys.stdin is None or at_terminal():
         raise CtxError("nothing is piped to stdin", "pipe the text in, or name a file")
-    return read_stream(sys.stdin.buffer), STDIN
+    return projects.read_piped(sys.stdin.buffer)
 
 
 def at_terminal() -> bool:
-    return sys.stdin is not None and sys.stdin.isatty()
+    return is_terminal(sys.stdin)

@@ -1,20 +1,27 @@
 """`ctx digest`."""
 
-from collections.abc import Iterator
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from ctx_knowledge.cli.arguments import Json, KindName, Relink, at_terminal, page_named, project_roots
-from ctx_knowledge.cli.outcomes import Report, report_of
+from ctx_knowledge.cli.arguments import Json, KindName, Relink, at_terminal, project_if_any
+from ctx_knowledge.cli.outcomes import applied_lines, relinked_lines, show_warnings
 from ctx_knowledge.cli.output import say, say_all, say_json
-from ctx_knowledge.cli.plans import plan_lines
+from ctx_knowledge.cli.plans import next_steps, plan_lines
 from ctx_knowledge.cli.review import review
-from ctx_knowledge.disclosure.digest import Digest, draft_digest
-from ctx_knowledge.disclosure.fold import apply_plan
-from ctx_knowledge.disclosure.planfile import plans_as_yaml, save_plans
-from ctx_knowledge.project.errors import CtxError, place
+from ctx_knowledge.operations.digest import (
+    ApplyDigests,
+    DraftDigest,
+    SavePlans,
+    apply_digests,
+    draft_digests,
+    save_plans,
+)
+from ctx_knowledge.project.errors import CtxError
+from ctx_knowledge.project.locate import Project
+from ctx_knowledge.results.themes import AppliedDigest, Digest
 
 
 def digest(
@@ -40,51 +47,86 @@ def digest(
     """
     if yes and not apply:
         raise typer.BadParameter("it goes with --apply", param_hint="--yes")
-    pages = [page_named(file, kind)] if file else [(root, root.path) for root in project_roots()]
-    digests = [draft_digest(root, page, everything=everything) for root, page in pages]
-    due = [item for item in digests if item.outcome.changed]
-    if out:
-        save_plans(out, plans_as_yaml((place(item.page), item.plan) for item in due or digests), replace=force)
-    asking = apply and not yes
-    if asking and due and (as_json or not at_terminal()):
+
+    project = project_if_any()
+    # Mended links are previewed only for someone who is yet to approve them.
+    request = DraftDigest(file=file, kind=kind, everything=everything, relink=relink and not yes)
+    drafted = draft_digests(project, request)
+    show_warnings(drafted["warnings"])
+    drafts = drafted["plans"]
+
+    has_changes = any(draft["preview"]["changed"] for draft in drafts)
+    must_ask = apply and has_changes and not yes
+    if must_ask and (as_json or not at_terminal()):
         raise CtxError("a digest needs a person's approval", "show them `ctx digest`, then add --yes")
-    # With nobody to ask, all of it is done before any is printed, so that a closed pipe cannot stop it half-way.
-    done = {item.page: _carry_out(item, relink) for item in digests if yes and (item in due or relink)}
-    reports, declined = [], False
-    for item in digests:
-        report = done.get(item.page) or report_of(item.outcome, relink, dry_run=True)
-        if not as_json:
-            say_all([*plan_lines(item, list_entries=not (out or yes)), *(() if yes else report.mend_lines())])
-        if asking and item in due:
-            approved = review(item)
-            declined |= not approved
-            report = _carry_out(approved, relink) if approved else report
-        if not (as_json or report.dry_run):
-            say(*report.lines(), "")
-        report.warn()
-        reports.append(item.as_json() | _done(report, apply))
+    if out:
+        save_plans(SavePlans(digests=drafts, out=out, force=force))
+
+    if must_ask:
+        _ask_and_apply(project, drafts, file=file, relink=relink, list_entries=not out)
+    elif apply and (yes or as_json):
+        _apply_unasked(project, ApplyDigests(digests=drafts, file=file, relink=relink and yes), as_json=as_json)
+    elif as_json:
+        _show_json(drafts, file)
+    else:
+        _show_drafts(drafts, out)
+
+
+def _apply_unasked(project: Project | None, request: ApplyDigests, *, as_json: bool) -> None:
+    """Carry out every plan before printing any, so that a closed pipe cannot stop the work half-way."""
+    done = apply_digests(project, request)["plans"]
+    if as_json:
+        _show_json(done, request.file)
+    else:
+        _show_applied(done, relink=request.relink)
+
+
+def _ask_and_apply(
+    project: Project | None, drafts: list[Digest], *, file: Path | None, relink: bool, list_entries: bool
+) -> None:
+    """Put each draft to the person, and carry it out as soon as they approve it."""
+    declined = False
+    for draft in drafts:
+        _show_draft(draft, list_entries=list_entries)
+        if not draft["preview"]["changed"]:
+            show_warnings(draft["warnings"])
+            continue
+        approved = review(project, draft, file)
+        if approved is None:
+            declined = True
+            show_warnings(draft["warnings"])
+            continue
+        [done] = apply_digests(project, ApplyDigests(digests=[approved], file=file, relink=relink))["plans"]
+        say(*applied_lines(done, dry_run=False), "")
+        show_warnings(done["warnings"])
     if declined:
         raise CtxError("a plan was declined, and its entries stay staged", "to edit it at leisure, use --out")
-    if as_json:
-        say_json(reports[0] if file else {"plans": reports})
-    elif due and not apply:
-        say_all(_next_steps(due, out))
 
 
-def _carry_out(item: Digest, relink: bool) -> Report:
-    return report_of(apply_plan(item.root, item.page, item.plan), relink, dry_run=False)
+def _show_drafts(drafts: list[Digest], out: Path | None) -> None:
+    for draft in drafts:
+        _show_draft(draft, list_entries=not out)
+        show_warnings(draft["warnings"])
+    say_all(next_steps(drafts, out))
 
 
-def _done(report: Report, applied: bool) -> dict[str, object]:
-    done = report.as_json()
-    return done | {"applied": True} if applied else {key: done[key] for key in ("notes", "relinked")}
+def _show_draft(draft: Digest, *, list_entries: bool) -> None:
+    say_all(plan_lines(draft, list_entries=list_entries))
+    say_all(relinked_lines(draft, dry_run=True))
 
 
-def _next_steps(due: list[Digest], out: Path | None) -> Iterator[str]:
-    if out:
-        yield f"\nWrote {place(out)}. Edit it, then run:"
-        yield from (f"  ctx disclosure apply {place(item.page)} --plan {place(out)}" for item in due)
-        return
-    if any(pick.uncertain for item in due for theme in item.plan.assignments for pick in theme.entries):
-        yield "A ? marks an entry whose theme is uncertain."
-    yield "Nothing has moved. Add --apply to fold, or --out plan.yaml to edit the plan first."
+def _show_applied(digests: list[AppliedDigest], *, relink: bool) -> None:
+    for done in digests:
+        say_all(plan_lines(done, list_entries=False))
+        if done["preview"]["changed"] or relink:
+            say(*applied_lines(done, dry_run=False), "")
+        show_warnings(done["warnings"])
+
+
+def _show_json(digests: Sequence[Digest], file: Path | None) -> None:
+    for each in digests:
+        show_warnings(each["warnings"])
+    if file:
+        say_json(digests[0])
+    else:
+        say_json({"plans": digests})

@@ -7,12 +7,8 @@ from typing import Annotated
 import typer
 
 from ctx_knowledge.cli.arguments import at_terminal, input_from
-from ctx_knowledge.knowledge.compose import PARTS, one_line
-from ctx_knowledge.project.documents import line_with, parse_json
-from ctx_knowledge.project.errors import CtxError
 
-PROVENANCE = {"session_id": "Session", "branch": "Branch", "commit": "Commit"}
-_JSON_KEYS = ("title", "body", *PARTS, "priority", "section")
+STDIN_ARGUMENT = Path("-")
 
 
 def _text_option(*names: str, help: str) -> object:
@@ -31,8 +27,12 @@ SessionId = Annotated[str, _text_option("--session-id", help="The session that i
 Branch = Annotated[str, _text_option("--branch", help="The branch that it came from.")]
 Commit = Annotated[str, _text_option("--commit", help="The commit that it came from.")]
 Replaces = Annotated[
-    list[str] | None, typer.Option(metavar="IDS", help="Entries that this one consolidates. They may then be deleted.")
+    list[str] | None, typer.Option(metavar="IDS", help="Entries that this one stands for. They may then be deleted.")
 ]
+Consolidates = Annotated[
+    list[str] | None, typer.Option(metavar="IDS", help="Entries that this one stands for. They move to the archive.")
+]
+Supersedes = Annotated[list[str] | None, typer.Option(metavar="IDS", help="Entries to mark as overtaken by this one.")]
 TextFile = Annotated[Path | None, typer.Option("--file", "-f", metavar="PATH", help="Read the text from a file.")]
 JsonFile = Annotated[Path | None, typer.Option(metavar="PATH", help="Read the values from JSON; they beat flags.")]
 
@@ -47,30 +47,23 @@ def gather(words: list[str] | None, file: Path | None, json_file: Path | None, *
     """The values that were given, by flag name, and the `text` from the first source that has any."""
     values = {name: value for name, value in flags.items() if value.strip()}
     if json_file:
-        values |= _from_json(*input_from(json_file))
-    text = "\n".join(values.pop(key) for key in ("title", "body") if key in values)
-    if not text:
-        text = input_from(file)[0] if file else " ".join(words or [])
-    if not text.strip() and not file and not at_terminal():
-        text = input_from(Path("-"))[0]
-    return values | {"text": text}
+        from ctx_knowledge.operations.adding import read_json_fields
+
+        values |= read_json_fields(*input_from(json_file))
+
+    title_and_body = [values.pop(key) for key in ("title", "body") if key in values]
+    if title_and_body:
+        values["text"] = "\n".join(title_and_body)
+    else:
+        values["text"] = _typed_text(words or [], file)
+    return values
 
 
-def provenance(values: dict[str, str]) -> tuple[tuple[str, str], ...]:
-    return tuple((field, one_line(values[key])) for key, field in PROVENANCE.items() if key in values)
-
-
-def _from_json(text: str, path: Path) -> dict[str, str]:
-    def texts(mapping: object, known: tuple[str, ...]) -> dict[str, str]:
-        if not isinstance(mapping, dict):
-            raise CtxError("a JSON object is needed", f"give it keys from: {', '.join(known)}", path, 1)
-        for key, value in mapping.items():
-            if key not in known:
-                raise CtxError(f'unknown key "{key}"', f"use {', '.join(known)}", path, line_with(key, text))
-            if value is not None and not isinstance(value, str):
-                raise CtxError(f'"{key}" is not text', "put it in quotes", path, line_with(key, text))
-        return {key: value for key, value in mapping.items() if value and value.strip()}
-
-    document = parse_json(text, path)
-    source = document.pop("provenance", None) if isinstance(document, dict) else None
-    return texts(document, (*_JSON_KEYS, "provenance")) | texts(source or {}, tuple(PROVENANCE))
+def _typed_text(words: list[str], file: Path | None) -> str:
+    """The text of `--file`, or else the words, or else what is piped in."""
+    text = " ".join(words)
+    if file:
+        text, _ = input_from(file)
+    elif not text.strip() and not at_terminal():
+        text, _ = input_from(STDIN_ARGUMENT)
+    return text

@@ -1,4 +1,4 @@
-"""Deliberate changes to an entry: `ctx edit`, `ctx remove` and `ctx restore`."""
+"""Deliberate changes to an entry: `ctx edit`, `ctx supersede` and `ctx remove`."""
 
 from pathlib import Path
 from typing import Annotated
@@ -6,19 +6,22 @@ from typing import Annotated
 import typer
 
 from ctx_knowledge.cli import drafts
-from ctx_knowledge.cli.arguments import DryRun, EntryId, Json, Reason, at_terminal, input_from, listed, project
+from ctx_knowledge.cli.arguments import AllowSecret, DryRun, EntryId, Json, Reason, at_terminal, input_from, project
 from ctx_knowledge.cli.editor import edit_text
-from ctx_knowledge.cli.output import report_entry, say, say_all, say_json, warn
-from ctx_knowledge.history import restoring
-from ctx_knowledge.knowledge import removal
-from ctx_knowledge.knowledge.compose import PARTS, tidy
-from ctx_knowledge.knowledge.corpus import entries_in, find_entry, load_trees, replaced_ids
-from ctx_knowledge.knowledge.edit import revised, rewrite, set_fields, superseded_by
-from ctx_knowledge.knowledge.entry import Entry
-from ctx_knowledge.knowledge.select import Selector
-from ctx_knowledge.markdown.splice import line_ending, with_ending
-from ctx_knowledge.project.errors import CtxError, place
-from ctx_knowledge.project.locate import Project, repository_top
+from ctx_knowledge.cli.output import say, say_json, warn, warn_of
+from ctx_knowledge.operations.entries import (
+    EditEntry,
+    ReadEntry,
+    ReplaceEntry,
+    SupersedeEntry,
+    edit_entry,
+    read_entry,
+    replace_entry,
+    supersede_entry,
+)
+from ctx_knowledge.project.locate import Project
+from ctx_knowledge.render.entries import changed_line, consolidated_line
+from ctx_knowledge.results.entries import ChangedEntry
 
 FromRef = Annotated[str, typer.Option("--from", metavar="REF", help="A commit that has the entry.")]
 
@@ -33,7 +36,9 @@ def edit(
     application: drafts.Application = "",
     rationale: drafts.Rationale = "",
     consequence: drafts.Consequence = "",
+    consolidates: drafts.Consolidates = None,
     replaces: drafts.Replaces = None,
+    allow_secret: AllowSecret = False,
     as_json: Json = False,
 ) -> None:
     """Change an entry where it stands, keeping its id.
@@ -45,36 +50,44 @@ def edit(
       ctx edit "Payment webhooks arrive twice" --lesson "They can arrive any number of times"
     """
     here = project()
-    entry = find_entry(here, id)
-    given = zip(PARTS, (context, lesson, application, rationale, consequence), strict=True)
-    parts = {name: value for name, value in given if value.strip()}
-    consolidated = replaced_ids(here, listed(replaces)).split(", ") if replaces else []
-    asked = bool(title.strip() or body.strip() or parts or consolidated)
-    if not (asked or file) and at_terminal():
-        edited = edit_text(f"{entry.content}\n", ".md", lambda text, _: _replace_whole(here, entry, text))
-    else:
-        text = tidy(input_from(file or Path("-"))[0]) if file or not asked else body
-        if not (text or asked):
-            raise CtxError("there is no new text", "give --title, --body, --file or a part such as --lesson")
+    texts = (title, body, context, lesson, application, rationale, consequence)
+    has_options = bool(replaces or consolidates) or any(text.strip() for text in texts)
+    text = ""
+    if file:
+        text, _ = input_from(file)
+    elif not has_options:
+        if at_terminal():
+            report_change("Edited", _edit_in_editor(here, id, allow_secret=allow_secret), as_json)
+            return
+        text, _ = input_from(drafts.STDIN_ARGUMENT)
+    request = EditEntry(
+        id=id,
+        title=title,
+        body=body,
+        text=text,
+        context=context,
+        lesson=lesson,
+        application=application,
+        rationale=rationale,
+        consequence=consequence,
+        replaces=replaces or (),
+        consolidates=consolidates or (),
+        allow_secret=allow_secret,
+    )
+    edited = edit_entry(here, request)
+    report_change("Edited", edited, as_json)
+    if edited["consolidated"] and not as_json:
+        say(consolidated_line(edited["consolidated"]))
 
-        def change(old: Entry) -> str:
-            content = revised(here, old, title.strip(), text.strip(), parts)
-            ids = ", ".join(dict.fromkeys([*old.replaces, *consolidated]))
-            return set_fields(old, {"Replaces": ids}, content) if consolidated else content
 
-        whole = not asked and text.startswith(f"{'#' * entry.heading.level} ")
-        edited = _replace_whole(here, entry, text) if whole else rewrite(here, entry, change)
-    report_entry("Edited", edited, as_json)
+def _edit_in_editor(here: Project, id: str, *, allow_secret: bool) -> ChangedEntry:
+    entry = read_entry(here, ReadEntry(id=id))
 
+    def save(text: str, _: Path) -> ChangedEntry:
+        request = ReplaceEntry(id=entry["id"], text=text, before=entry["content"], allow_secret=allow_secret)
+        return replace_entry(here, request)
 
-def _replace_whole(here: Project, entry: Entry, text: str) -> Entry:
-    def change(current: Entry) -> str:
-        if current.content != entry.content:
-            raise CtxError("someone changed this entry meanwhile", "edit it again", current.path, current.line)
-        unchanged = tidy(text) == tidy(entry.content)
-        return entry.content if unchanged else with_ending(tidy(text), line_ending(entry.outline.text))
-
-    return rewrite(here, entry, change)
+    return edit_text(entry["content"] + "\n", ".md", save)
 
 
 def supersede(
@@ -90,57 +103,36 @@ def supersede(
     Example:
       ctx supersede "Card refunds fail after 120 days" --by "Refund retries need idempotency keys"
     """
-    here = project()
-    old, new = find_entry(here, id), find_entry(here, by)
-    if dry_run:
-        superseded_by(old, new)
-        report_entry("Would supersede", old, as_json)
-    else:
-        report_entry("Superseded", rewrite(here, old, lambda entry: superseded_by(entry, new)), as_json)
+    entry = supersede_entry(project(), SupersedeEntry(id=id, by=by, dry_run=dry_run))
+    report_change("Would supersede" if dry_run else "Superseded", entry, as_json)
 
 
-def remove(id: EntryId, reason: Reason, ref: FromRef = "HEAD", as_json: Json = False) -> None:
+def remove(
+    id: EntryId, reason: Reason, ref: FromRef = "HEAD", allow_secret: AllowSecret = False, as_json: Json = False
+) -> None:
     """Remove an entry, leaving only its id, the date and a reason.
 
-    It also serves for an entry that was already deleted by hand.
+    It also serves for an entry that was already deleted by hand, and takes the id of a task, a goal or a lost rule.
 
     Example:
       ctx remove "Test cards skip the bank challenge" --reason "It held a real card number"
     """
-    here = project()
-    selector = Selector(entries_in(load_trees(here)))
-    in_git = repository_top(here.top.resolve())
-    if len({entry.id for entry in selector.matches(id)}) == 1:
-        entry = selector.matches(id)[0]
-    else:
-        entry = restoring.past_entries(here, ref, [id])[0] if in_git and not selector.matches(id) else selector.one(id)
-    done = removal.remove(here, entry, reason)
+    from ctx_knowledge.operations.removing import RemoveEntry, remove_entry
+
+    removed = remove_entry(project(), RemoveEntry(id=id, reason=reason, ref=ref, allow_secret=allow_secret))
     if as_json:
-        say_json(done._asdict() | {"path": place(done.path)})
+        say_json(removed)
     else:
-        say(f"✓ Removed {done.id}; the record is {place(done.path)}")
-    for theme in removal.themes_quoting(here, entry):
-        warn(f"warning: {theme} may quote the entry; see `ctx theme rename` and `ctx theme gist`")
-    if in_git:
-        warn("Any commit that had the entry still has it. If it held a secret, revoke the secret.")
+        say(f"✓ Removed {removed['id']}; the record is {removed['path']}")
+    warn_of(removed["warnings"])
+    for note in removed["notes"]:
+        warn(note)
 
 
-def restore(
-    ids: Annotated[list[str] | None, typer.Argument(metavar="[ID]...", help="The entries to bring back.")] = None,
-    ref: FromRef = "HEAD",
-    every: Annotated[bool, typer.Option("--all", help="Bring back every entry that was lost.")] = False,
-    as_json: Json = False,
-) -> None:
-    """Bring entries back from git, byte for byte.
-
-    Example:
-      ctx restore --all --from HEAD
-    """
-    if bool(ids) == every:
-        raise typer.BadParameter("give ids or --all")
-    here = project()
-    restored = restoring.restore(here, restoring.past_entries(here, ref, ids or []))
+def report_change(verb: str, entry: ChangedEntry, as_json: bool) -> None:
+    """Print what happened to an entry, and any warnings."""
     if as_json:
-        say_json({"restored": [entry.as_json() for entry in restored]})
+        say_json(entry)
     else:
-        say_all([f'✓ Restored {e.id} "{e.title}" at {e.place}' for e in restored] or [f"No entry is lost since {ref}"])
+        say(changed_line(verb, entry))
+    warn_of(entry["warnings"])

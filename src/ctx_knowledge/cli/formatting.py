@@ -4,10 +4,9 @@ from typing import Annotated
 
 import typer
 
-from ctx_knowledge.cli.arguments import Json, KindName, PageFiles, page_named, roots_named
-from ctx_knowledge.cli.output import say_all, say_json, warn
-from ctx_knowledge.knowledge.formatting import format_pages
-from ctx_knowledge.project.errors import place
+from ctx_knowledge.cli.arguments import Json, KindName, PageFiles, project_if_any
+from ctx_knowledge.cli.output import say, say_all, say_json, warn, warn_of
+from ctx_knowledge.operations.pages import FormatPages, format_pages
 
 
 def fmt(
@@ -23,13 +22,16 @@ def fmt(
     Example:
       ctx fmt
     """
-    only = {page_named(file, kind)[1] for file in files or ()}
-    done = [format_pages(root, only, check=check) for root in roots_named(files, kind)]
-    changed, notes = ([place(path) for item in done for path in item.changed], [n for item in done for n in item.notes])
+    result = format_pages(project_if_any(), FormatPages(files=files or (), kind=kind, check=check))
+    warn_of(result["warnings"])
     if as_json:
-        say_json({"changed": changed, "notes": notes})
+        say_json(result)
     else:
-        for note in notes:
+        for note in result["notes"]:
             warn(f"note: {note}")
-        say_all([f"{'Would format' if check else 'Formatted'} {path}" for path in changed] or ["Nothing to format"])
-    raise typer.Exit(int(check and bool(changed)))
+        verb = "Would format" if check else "Formatted"
+        say_all(f"{verb} {path}" for path in result["changed"])
+        if not result["changed"]:
+            say("Nothing to format")
+    if check and result["changed"]:
+        raise typer.Exit(1)

@@ -4,12 +4,11 @@ from typing import Annotated
 
 import typer
 
-from ctx_knowledge.checks import distilling
 from ctx_knowledge.cli import drafts, items
-from ctx_knowledge.cli.arguments import DryRun, ItemId, Json, Reason, Tags, project
-from ctx_knowledge.cli.output import say_all, say_json
-from ctx_knowledge.work.actions import NewItem, add_item
-from ctx_knowledge.work.board import load_board
+from ctx_knowledge.cli.arguments import AllowSecret, DryRun, ItemId, Json, Reason, Tags, project
+from ctx_knowledge.cli.output import say_all, say_json, warn_of
+from ctx_knowledge.operations import goals
+from ctx_knowledge.render.work import item_line, worksheet_lines
 
 
 def add(
@@ -21,6 +20,7 @@ def add(
     accept: items.Accept = None,
     id: items.NewId = "",
     section: drafts.Section = "",
+    allow_secret: AllowSecret = False,
     as_json: Json = False,
 ) -> None:
     """Add a goal for tasks to serve.
@@ -29,9 +29,17 @@ def add(
       ctx goal add "Season tickets online" --area Sales
     """
     here = project()
-    fields = items.item_fields(here, Area=area, Tags=tags, Accept=accept)
-    new = NewItem(drafts.gather(words, None, None)["text"], True, id, section, (), list(fields.items()))
-    items.report_item("Added to TASKS.md as {id}", add_item(here, new), as_json)
+    text = drafts.gather(words, None, None)["text"]
+    request = goals.AddGoal(
+        text=text,
+        id=id,
+        section=section,
+        area=area or (),
+        tags=tags or (),
+        accept=accept or (),
+        allow_secret=allow_secret,
+    )
+    items.report_added(goals.add_goal(here, request), as_json)
 
 
 def list_(as_json: Json = False) -> None:
@@ -40,41 +48,42 @@ def list_(as_json: Json = False) -> None:
     Example:
       ctx goal list
     """
-    board = load_board(project())
-    items.report_items(board, [item for item in board.live if item.is_goal], 0, as_json, "goals", "There is no goal")
+    result = goals.list_goals(project())
+    lines = [f"- {item_line(goal)}" for goal in result["goals"]]
+    items.report_list(result, lines, as_json, if_empty="There is no goal")
 
 
 def archive(id: ItemId, dry_run: DryRun = False, as_json: Json = False) -> None:
     """Archive a finished goal with its work, once it is distilled.
 
     Example:
-      ctx goal archive G-02
+      ctx goal archive "knows the tides"
     """
-    items.report_archived(distilling.archive_goal(project(), id, dry_run=dry_run), (), dry_run, as_json)
+    result = goals.archive_goal(project(), goals.ArchiveGoal(id=id, dry_run=dry_run))
+    items.report_archived(result, as_json)
 
 
 def distill(
     id: ItemId,
     null: Annotated[bool, typer.Option("--null", help="Record that nothing was worth keeping.")] = False,
     reason: Reason = "",
+    allow_secret: AllowSecret = False,
     as_json: Json = False,
 ) -> None:
     """Print the worksheet for turning a goal's work into discoveries.
 
     Example:
-      ctx distill G-02
+      ctx distill "knows the tides"
     """
-    here = project()
     if null:
-        items.report_item(
-            "Recorded that {id} left nothing worth keeping", distilling.attest_nothing(here, id, reason), as_json
-        )
+        result = goals.attest_nothing(project(), goals.AttestNothing(id=id, reason=reason, allow_secret=allow_secret))
+        items.report_item("Recorded that {id} left nothing worth keeping", result, as_json)
         return
-    board = load_board(here)
-    sheet = distilling.worksheets(here, board)[board.find_goal(id)]
+    sheet = goals.distill(project(), goals.Distill(id=id))
+    if reason:
+        sheet["warnings"].append("--reason is kept only with --null")
+    warn_of(sheet["warnings"])
     if as_json:
-        work = [board.details(item) for item in board.work[sheet.goal]]
-        discoveries = [entry.as_json() for entry in sheet.discoveries]
-        say_json({"goal": board.details(sheet.goal), "met": sheet.is_met, "work": work, "discoveries": discoveries})
+        say_json(sheet)
     else:
-        say_all(sheet.lines(board))
+        say_all(worksheet_lines(sheet))

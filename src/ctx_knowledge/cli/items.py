@@ -1,79 +1,72 @@
 """What the commands about goals and tasks share."""
 
-from collections.abc import Iterable
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from ctx_knowledge.checks.anchoring import anchor_warnings
-from ctx_knowledge.checks.gates import consequences
-from ctx_knowledge.cli.arguments import listed, project_paths
-from ctx_knowledge.cli.output import say, say_all, say_json, warn
-from ctx_knowledge.knowledge.anchors import Anchors, surface_value, tag_value
-from ctx_knowledge.project.errors import counted, place
-from ctx_knowledge.project.locate import Project
+from ctx_knowledge.cli.output import say, say_all, say_json, warn_of
 from ctx_knowledge.project.text import clipped
-from ctx_knowledge.work.actions import Changed
-from ctx_knowledge.work.archive import Archived
-from ctx_knowledge.work.board import Board
-from ctx_knowledge.work.invariants import graph_errors
-from ctx_knowledge.work.item import Item
+from ctx_knowledge.render.work import archived_lines, empty_line, repeat_lines
+from ctx_knowledge.results.work import AddedItem, Archived, ChangedItem, Listing
 
-NewId = Annotated[str, typer.Option("--id", metavar="ID", help="The id. By default, a random one.", show_default=False)]
+NewId = Annotated[
+    str,
+    typer.Option(
+        "--id",
+        metavar="ID",
+        help="An id in place of a random one. Another branch may choose it too.",
+        show_default=False,
+    ),
+]
 Goals = Annotated[list[str] | None, typer.Option("--goal", metavar="IDS", help="The goals that it serves.")]
 Scope = Annotated[list[str] | None, typer.Option(metavar="PATHS", help="The paths that it may touch.")]
 Accept = Annotated[list[str] | None, typer.Option(metavar="TEXT", help="What must hold when it is done.")]
 Evidence = Annotated[str, typer.Option(metavar="TEXT", help="What shows that it works.", show_default=False)]
+Owner = Annotated[
+    str,
+    typer.Option(
+        "--as", metavar="NAME", help="Who you are. By default CTX_AGENT, or the worktree.", show_default=False
+    ),
+]
+
 _LONGEST_TITLE = 120
 
 
-def item_fields(here: Project, **given: list[str] | None) -> dict[str, list[str]]:
-    """The fields for the options that were given. An empty value clears its field."""
-    fields = {}
-    for name, values in ((name, values) for name, values in given.items() if values is not None):
-        if name in ("Surface", "Scope"):
-            fields[name] = [surface_value(project_paths(here, values))]
-        elif name == "Tags":
-            fields[name] = [tag_value(listed(values))]
-            for warning in anchor_warnings(here, Anchors(tags=listed(values))):
-                warn(f"warning: {warning}")
-        else:
-            fields[name] = listed(values) if name in ("Goal", "After") else values
-    return fields
-
-
-def report_item(said: str, changed: Changed, as_json: bool) -> None:
-    """`said` may use `{id}` and `{title}`."""
-    notes, item = list(consequences(changed)), changed.item
+def report_item(said: str, result: ChangedItem, as_json: bool) -> None:
+    """Print what was done to a task or goal. `said` is the sentence, and may use `{id}` and `{title}`."""
+    warn_of(result["warnings"])
     if as_json:
-        say_json(changed.after.details(item) | {"notes": notes})
-    else:
-        say("✓ " + said.format(id=item.id, title=clipped(item.title, _LONGEST_TITLE)), *notes)
-
-
-def report_items(board: Board, items: list[Item], limit: int, as_json: bool, key: str, empty: str) -> None:
-    shown = items[: limit or None]
-    warnings = list(map(str, graph_errors(board)))
-    for warning in warnings:
-        warn(f"warning: {warning}")
-    if as_json:
-        say_json({key: list(map(board.details, shown)), "omitted": len(items) - len(shown), "warnings": warnings})
+        say_json(result)
         return
-    # `task complete` takes these numbers, which mean something only in the order of the file.
-    marks = {item: f"{number}." for item, number in board.numbers.items() if key == "tasks"}
-    say_all([f"{marks.get(item, '-')} {board.line(item)}" for item in shown] or [empty])
-    if len(items) > len(shown):
-        say(f"{len(items) - len(shown):,} more; raise --limit")
+    title = clipped(result["title"], _LONGEST_TITLE)
+    say("✓ " + said.format(id=result["id"], title=title), *result["notes"])
 
 
-def report_archived(done: Archived, owing: Iterable[Item], dry_run: bool, as_json: bool) -> None:
-    notes = [f"{goal.id} and its work stay until it is distilled: `ctx distill {goal.id}`" for goal in owing]
-    notes += [f"{item.id} stays, with the open items of its block" for item in done.held]
+def report_added(result: AddedItem, as_json: bool) -> None:
+    where = "TASKS.md"
+    if Path(result["path"]).parent.name == "inbox":
+        where = "the inbox"
+    report_item(f"Added to {where} as {{id}}", result, as_json)
+    if not as_json:
+        say_all(repeat_lines(result))
+
+
+def report_list(result: Listing, lines: list[str], as_json: bool, *, if_empty: str) -> None:
+    warn_of(result["warnings"])
     if as_json:
-        say_json({"path": place(done.path), "archived": [item.id for item in done.items], "notes": notes})
+        say_json(result)
+        return
+    if not lines:
+        say(empty_line(result, if_empty))
+    say_all(lines)
+    if result["omitted"]:
+        say(f"{result['omitted']:,} more; raise --limit")
+
+
+def report_archived(result: Archived, as_json: bool) -> None:
+    warn_of(result["warnings"])
+    if as_json:
+        say_json(result)
     else:
-        verb = "Would archive" if dry_run else "Archived"
-        say(
-            f"{verb} {counted(len(done.items), 'item')} to {place(done.path)}" if done.items else "Nothing to archive",
-            *notes,
-        )
+        say_all(archived_lines(result))

@@ -5,11 +5,11 @@ from typing import Annotated
 
 import typer
 
-from ctx_knowledge.agents.git_setup import CONFLICT_STATUS
-from ctx_knowledge.cli.arguments import DryRun, Json, existing
-from ctx_knowledge.cli.output import say, say_json, warn
-from ctx_knowledge.history import conflicts
-from ctx_knowledge.project.errors import CtxError, counted, place
+from ctx_knowledge.cli.arguments import DryRun, Json, project_if_any
+from ctx_knowledge.cli.output import say, say_json, warn, warn_of
+from ctx_knowledge.operations import merging
+from ctx_knowledge.project.errors import counted
+from ctx_knowledge.results.history import ResolvedFile
 
 
 def resolve(
@@ -26,24 +26,33 @@ def resolve(
     Example:
       ctx resolve
     """
-    paths = [existing(file) for file in files] if files else conflicts.conflicted_pages(Path.cwd())
-    left, refused = {}, False
-    for path in paths:
-        try:
-            left[place(path)] = conflicts.resolve(path, dry_run=dry_run).conflicts
-        except CtxError as error:
-            warn(f"ctx: {error}")
-            refused = True
+    result = merging.resolve(project_if_any(), merging.Resolve(files=files or (), dry_run=dry_run))
+    # If no file has changed, the whole command is refused.
+    prefix = "warning: left unresolved" if result["files"] else "ctx"
+    for reason in result["refused"]:
+        warn(f"{prefix}: {reason}")
+    warn_of(result["warnings"])
+
     if as_json:
-        say_json({"files": [{"path": path, "conflicts": count} for path, count in left.items()]})
-    elif left:
-        merged = "would merge" if dry_run else "merged"
-        for name, count in left.items():
-            say(f"{name}: {counted(count, 'conflict')} to settle by hand" if count else f"{name}: {merged}")
+        say_json(result)
+    elif result["files"]:
+        for file in result["files"]:
+            say(_file_line(file, dry_run=dry_run))
         say("Next: ctx validate --against HEAD, then git add")
-    elif not refused:
+    elif not result["refused"]:
         say("No page is in conflict")
-    raise typer.Exit(int(refused or any(left.values())))
+
+    has_conflicts = any(file["conflicts"] for file in result["files"])
+    if has_conflicts or result["refused"]:
+        raise typer.Exit(1)
+
+
+def _file_line(file: ResolvedFile, *, dry_run: bool) -> str:
+    if file["conflicts"]:
+        return f"{file['path']}: {counted(file['conflicts'], 'conflict')} to settle by hand"
+    if dry_run:
+        return f"{file['path']}: would merge"
+    return f"{file['path']}: merged"
 
 
 def merge_driver(base: Path, ours: Path, theirs: Path, marker_size: int, path: Path) -> None:
@@ -54,5 +63,8 @@ def merge_driver(base: Path, ours: Path, theirs: Path, marker_size: int, path: P
     Example:
       ctx merge-driver base.md ours.md theirs.md 7 .context/LEARNINGS.md
     """
-    if conflicts.run_driver(base, ours, theirs, marker_size, path):
-        raise typer.Exit(CONFLICT_STATUS)
+    request = merging.MergeFile(base=base, ours=ours, theirs=theirs, marker_size=marker_size, path=path)
+    result = merging.merge_file(request)
+    warn_of(result["warnings"])
+    if result["conflicts"]:
+        raise typer.Exit(merging.CONFLICT_STATUS)

@@ -1,69 +1,60 @@
 """Saying what a move did."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, NamedTuple
 
-from ctx_knowledge.cli.output import say_all, say_json, warn
-from ctx_knowledge.disclosure.linkcheck import link_notes
-from ctx_knowledge.disclosure.mover import Outcome
-from ctx_knowledge.project.errors import counted, place
-
-if TYPE_CHECKING:
-    from ctx_knowledge.disclosure.relink import Mend
+from ctx_knowledge.cli.output import say_all, say_json, warn, warn_of
+from ctx_knowledge.project.errors import counted
+from ctx_knowledge.results.themes import Mend, Moved, Relinked
 
 _THEMES_NAMED = 30
-_NOTES_SHOWN = 20
+_WARNINGS_SHOWN = 20
 
 
-class Report(NamedTuple):
-    outcome: Outcome
-    dry_run: bool
-    mends: "list[Mend]"
-    notes: list[str]
-
-    def as_json(self) -> dict[str, object]:
-        done = {"moved": self.outcome.moved, "themes": self.outcome.themes, "notes": self.notes}
-        changed = [place(path) for path in self.outcome.changed]
-        return done | {"changed": changed, "relinked": [mend.as_json() for mend in self.mends]}
-
-    def show(self, as_json: bool) -> None:
-        self.warn()
-        if as_json:
-            say_json(self.as_json())
-        else:
-            say_all(self.lines())
-
-    def warn(self) -> None:
-        for note in self.notes[:_NOTES_SHOWN]:
-            warn(f"warning: {note}")
-        if len(self.notes) > _NOTES_SHOWN:
-            warn(f"warning: and {len(self.notes) - _NOTES_SHOWN:,} more, which --json lists")
-
-    def lines(self) -> Iterator[str]:
-        outcome, themes = self.outcome, self.outcome.themes
-        moved = f"{'Would move' if self.dry_run else 'Moved'} {counted(outcome.moved, 'entry')}"
-        if outcome.moved and themes:
-            named = ", ".join(themes[:_THEMES_NAMED]) + (", …" if len(themes) > _THEMES_NAMED else "")
-            yield f"{moved} into {counted(len(themes), 'theme')}: {named}"
-        elif outcome.moved:
-            yield f"{moved} back to staging"
-        elif outcome.changed:
-            yield f"{'Would update' if self.dry_run else 'Updated'} {', '.join(map(place, outcome.changed))}"
-        else:
-            yield "Nothing to move"
-        for path in outcome.moves.deleted:
-            yield f"{'Would delete' if self.dry_run else 'Deleted'} {place(path)}"
-        yield from self.mend_lines()
-
-    def mend_lines(self) -> Iterator[str]:
-        return (f"{'Would relink' if self.dry_run else 'Relinked'} {mend}" for mend in self.mends)
+def show_applied(result: Moved, *, dry_run: bool, as_json: bool) -> None:
+    show_warnings(result["warnings"])
+    if as_json:
+        say_json(result)
+    else:
+        say_all(applied_lines(result, dry_run=dry_run))
 
 
-def report_of(outcome: Outcome, relink: bool, dry_run: bool) -> Report:
-    """With `relink`, this also mends the links that the move broke. Otherwise it warns of them."""
-    if not relink:
-        return Report(outcome, dry_run, [], outcome.notes + link_notes(outcome.moves))
-    from ctx_knowledge.disclosure import relink as relinking
+def show_warnings(warnings: list[str]) -> None:
+    """Print the first warnings and count the rest, for a command that may have hundreds."""
+    warn_of(warnings[:_WARNINGS_SHOWN])
+    if len(warnings) > _WARNINGS_SHOWN:
+        warn(f"warning: and {len(warnings) - _WARNINGS_SHOWN:,} more, which --json lists")
 
-    mends, notes = relinking.relink(outcome.after, outcome, dry_run=dry_run)
-    return Report(outcome, dry_run, mends, outcome.notes + notes)
+
+def applied_lines(result: Moved, *, dry_run: bool) -> Iterator[str]:
+    yield _summary(result, dry_run=dry_run)
+    verb = "Would delete" if dry_run else "Deleted"
+    for path in result["deleted"]:
+        yield f"{verb} {path}"
+    yield from relinked_lines(result, dry_run=dry_run)
+
+
+def relinked_lines(result: Relinked, *, dry_run: bool) -> list[str]:
+    verb = "Would relink" if dry_run else "Relinked"
+    return [f"{verb} {mend_line(mend)}" for mend in result["relinked"]]
+
+
+def mend_line(mend: Mend) -> str:
+    return f"{mend['path']}:{mend['line']}: {mend['old']} → {mend['new']}"
+
+
+def _summary(result: Moved, *, dry_run: bool) -> str:
+    if not result["moved"]:
+        if not result["changed"]:
+            return "Nothing to move"
+        verb = "Would update" if dry_run else "Updated"
+        return f"{verb} {', '.join(result['changed'])}"
+
+    verb = "Would move" if dry_run else "Moved"
+    moved = f"{verb} {counted(result['moved'], 'entry')}"
+    themes = result["themes"]
+    if not themes:
+        return f"{moved} back to staging"
+    named = ", ".join(themes[:_THEMES_NAMED])
+    if len(themes) > _THEMES_NAMED:
+        named += ", …"
+    return f"{moved} into {counted(len(themes), 'theme')}: {named}"

@@ -5,13 +5,13 @@ from typing import Annotated
 
 import typer
 
-from ctx_knowledge.cli.arguments import Json, KindName, PageFile, existing, page_named
-from ctx_knowledge.cli.output import say, say_all, say_json
-from ctx_knowledge.knowledge.tree import load_tree
-from ctx_knowledge.knowledge.validation import findings_in
-from ctx_knowledge.markdown.outline import Outline
-from ctx_knowledge.project.errors import counted, place
-from ctx_knowledge.project.files import read_text
+from ctx_knowledge.cli.arguments import Json, KindName, PageFile, project_if_any
+from ctx_knowledge.cli.output import say, say_all, say_json, warn_of
+from ctx_knowledge.operations.pages import InspectPage, ListHeadings, inspect_page, list_headings
+from ctx_knowledge.project.errors import CtxError, counted
+from ctx_knowledge.project.locate import Project
+from ctx_knowledge.render.findings import finding_line
+from ctx_knowledge.results.entries import StagedEntry
 
 
 def index(
@@ -24,12 +24,12 @@ def index(
     Example:
       ctx index .context/LEARNINGS.md
     """
-    outline = Outline(read_text(existing(file)))
-    headings = [heading for heading in outline.headings if 2 <= heading.level <= depth]
+    result = list_headings(_project_for(file), ListHeadings(file=file, depth=depth))
+    warn_of(result["warnings"])
     if as_json:
-        say_json([{"level": heading.level, "text": heading.text} for heading in headings])
+        say_json(result["headings"])
     else:
-        say_all("  " * (heading.level - 2) + heading.text for heading in headings)
+        say_all("  " * (heading["level"] - 2) + heading["text"] for heading in result["headings"])
 
 
 def inspect(file: PageFile, as_json: Json = False, kind: KindName = None) -> None:
@@ -38,30 +38,33 @@ def inspect(file: PageFile, as_json: Json = False, kind: KindName = None) -> Non
     Example:
       ctx disclosure inspect .context/LEARNINGS.md --json
     """
-    root, path = page_named(file, kind)
-    tree = load_tree(root)
-    page = tree.page_at(path)
-    themes = [bullet for bullet in page.bullets if bullet.link]
-    findings = [finding for finding in findings_in(tree) if tree.is_under(finding.path, path)]
+    page = inspect_page(_project_for(file), InspectPage(file=file, kind=kind))
+    warn_of(page["warnings"])
     if as_json:
-        say_json(
-            {
-                "kind": root.kind.name,
-                "staging": [
-                    {"timestamp": entry.timestamp, "title": entry.title, "id": entry.id, "line": entry.line}
-                    for entry in page.staging
-                ],
-                "themes": [{"name": theme.name, "gist": theme.gist, "link": theme.link} for theme in themes],
-                "findings": [finding.as_json() for finding in findings],
-            }
-        )
+        say_json(page)
         return
-    say(f"{place(path)}: {counted(len(page.staging), root.kind.name)} staged, {counted(len(themes), 'theme')}")
-    sections = {
-        "Staging": [" ".join(filter(None, (e.id, e.timestamp, e.title))) for e in page.staging],
-        "Themes": [f"{theme.name} — {theme.gist} → {theme.link}" for theme in themes],
-        "Findings": list(map(str, findings)),
-    }
-    for title, lines in sections.items():
-        if lines:
-            say("", title, *(f"  {line}" for line in lines))
+    staged = counted(len(page["staging"]), page["kind"])
+    say(f"{page['path']}: {staged} staged, {counted(len(page['themes']), 'theme')}")
+    _say_section("Staging", [_staged_line(entry) for entry in page["staging"]])
+    _say_section("Themes", [f"{theme['name']} — {theme['gist']} → {theme['link']}" for theme in page["themes"]])
+    _say_section("Findings", [finding_line(finding) for finding in page["findings"]])
+
+
+def _project_for(file: Path) -> Project | None:
+    """The current project. A file that is found without it can be read even if its settings are bad."""
+    try:
+        return project_if_any()
+    except CtxError:
+        if file.is_file():
+            return None
+        raise
+
+
+def _staged_line(entry: StagedEntry) -> str:
+    parts = (entry["id"], entry["timestamp"], entry["title"])
+    return " ".join(part for part in parts if part)
+
+
+def _say_section(title: str, lines: list[str]) -> None:
+    if lines:
+        say("", title, *(f"  {line}" for line in lines))

@@ -1,17 +1,14 @@
-"""The work graph as a whole: `ctx link`, `unlink`, `next`, `critical-path` and `triage`."""
+"""The work graph as a whole: `ctx link`, `unlink`, `next` and `critical-path`."""
 
 from typing import Annotated, Literal
 
 import typer
 
-from ctx_knowledge.checks import anchoring
 from ctx_knowledge.cli.arguments import ItemId, Json, Limit, project
-from ctx_knowledge.cli.items import report_item, report_items
-from ctx_knowledge.cli.output import report_entry, say, say_all, say_json
-from ctx_knowledge.knowledge.anchors import Anchors
-from ctx_knowledge.work import actions
-from ctx_knowledge.work.board import load_board
-from ctx_knowledge.work.schedule import schedule_of
+from ctx_knowledge.cli.items import Owner, report_item, report_list
+from ctx_knowledge.cli.output import say_all, say_json, warn_of
+from ctx_knowledge.operations import planning
+from ctx_knowledge.render.work import claimed_lines, held_lines, item_line
 
 Relation = Annotated[Literal["blocks", "produces"], typer.Argument(help="How the first bears on the second.")]
 Target = Annotated[str, typer.Argument(metavar="OTHER", help="The item that it blocks, or the entry that it produced.")]
@@ -21,37 +18,54 @@ def link(id: ItemId, relation: Relation, other: Target, as_json: Json = False) -
     """Record that one item blocks another, or produced an entry.
 
     Example:
-      ctx link W-01 blocks W-03
-      ctx link W-01 produces "Payment webhooks arrive twice"
+      ctx link "event id" blocks "cancelled sailing"
+      ctx link "event id" produces "Payment webhooks arrive twice"
     """
     if relation == "produces":
-        report_entry("Linked", anchoring.add_anchors(project(), other, Anchors([id])), as_json)
+        _link_entry(id, other, as_json)
     else:
-        report_item("Linked; {id} comes after it", actions.link(project(), id, other), as_json)
+        result = planning.link_items(project(), planning.Link(blocker=id, blocked=other))
+        report_item("Linked; {id} comes after it", result, as_json)
 
 
 def unlink(id: ItemId, relation: Relation, other: Target, as_json: Json = False) -> None:
     """Take a link away.
 
     Example:
-      ctx unlink W-01 blocks W-02
+      ctx unlink "event id" blocks "retry failed"
     """
     if relation == "produces":
-        report_entry("Unlinked", anchoring.drop_source(project(), other, id), as_json)
+        _unlink_entry(id, other, as_json)
     else:
-        report_item("Unlinked {id}", actions.link(project(), id, other, undo=True), as_json)
+        result = planning.unlink_items(project(), planning.Link(blocker=id, blocked=other))
+        report_item("Unlinked {id}", result, as_json)
 
 
-def next_(limit: Limit = 10, as_json: Json = False) -> None:
-    """List the tasks that are ready, the critical path first.
+def next_(
+    limit: Limit = 10,
+    claim: Annotated[bool, typer.Option("--claim", help="Start the best one, so that no other worktree does.")] = False,
+    owner: Owner = "",
+    as_json: Json = False,
+) -> None:
+    """List the tasks that are ready, the critical path first, and say who holds the others.
 
     Example:
       ctx next
+      ctx next --claim --as reviewer
     """
-    board = load_board(project())
-    waiting = any(item.is_open and not item.is_goal for item in board.live)
-    empty = "Every open task is blocked; `ctx triage` says why" if waiting else "No task is open"
-    report_items(board, schedule_of(board).ready, limit, as_json, "ready", empty)
+    if claim:
+        _claim(owner, as_json)
+        return
+    result = planning.list_ready(project(), planning.ListReady(limit=limit, owner=owner))
+    if_empty = "No task is open"
+    if result["held"]:
+        if_empty = "No task is free"
+    elif result["waiting"]:
+        if_empty = "Every open task is blocked; `ctx triage` says why"
+    lines = [f"- {item_line(task)}" for task in result["ready"]]
+    report_list(result, lines, as_json, if_empty=if_empty)
+    if not as_json:
+        say_all(held_lines(result))
 
 
 def critical_path(limit: Limit = 0, as_json: Json = False) -> None:
@@ -60,23 +74,32 @@ def critical_path(limit: Limit = 0, as_json: Json = False) -> None:
     Example:
       ctx critical-path
     """
-    board = load_board(project())
-    report_items(board, schedule_of(board).critical_path, limit, as_json, "path", "No open task can be scheduled")
+    result = planning.find_critical_path(project(), planning.FindCriticalPath(limit=limit))
+    lines = [f"- {item_line(task)}" for task in result["path"]]
+    report_list(result, lines, as_json, if_empty="No open task can be scheduled")
 
 
-def triage(limit: Limit = 30, as_json: Json = False) -> None:
-    """List weak points of the plan and the knowledge, each with an action.
+def _claim(owner: str, as_json: bool) -> None:
+    from ctx_knowledge.operations.claims import ClaimNext, claim_next
 
-    Example:
-      ctx triage
-    """
-    from ctx_knowledge.checks import triage as triaging
-
-    concerns = triaging.triage(project())
-    shown = concerns[: limit or None]
+    result = claim_next(project(), ClaimNext(owner=owner))
+    warn_of(result["warnings"])
     if as_json:
-        say_json({"concerns": [concern._asdict() for concern in shown], "omitted": len(concerns) - len(shown)})
-        return
-    say_all(shown or ["Nothing needs attention"])
-    if len(concerns) > len(shown):
-        say(f"{len(concerns) - len(shown):,} more; raise --limit")
+        say_json(result)
+    else:
+        say_all(claimed_lines(result))
+
+
+def _link_entry(item: str, entry: str, as_json: bool) -> None:
+    # Imported here, so that `ctx next` does not load what edits entries.
+    from ctx_knowledge.cli.entries import report_change
+    from ctx_knowledge.operations.anchors import AnchorEntry, anchor_entry
+
+    report_change("Linked", anchor_entry(project(), AnchorEntry(id=entry, sources=[item])), as_json)
+
+
+def _unlink_entry(item: str, entry: str, as_json: bool) -> None:
+    from ctx_knowledge.cli.entries import report_change
+    from ctx_knowledge.operations.anchors import DropSource, drop_source
+
+    report_change("Unlinked", drop_source(project(), DropSource(id=entry, source=item)), as_json)

@@ -1,15 +1,28 @@
-"""The way back down: `ctx search`, `ctx list` and `ctx show`."""
+"""Finding and reading entries: `ctx search`, `ctx list` and `ctx show`."""
 
 from typing import Annotated
 
 import typer
 
-from ctx_knowledge.cli.arguments import Json, KindFilter, Limit, Tags, listed, project
-from ctx_knowledge.cli.output import say_all, say_json, say_verbatim, warn
-from ctx_knowledge.recall import search as searching
-from ctx_knowledge.recall.filters import Filters
-from ctx_knowledge.recall.index import with_index
+from ctx_knowledge.cli.arguments import Json, KindFilter, Limit, Tags, project
+from ctx_knowledge.cli.output import say_all, say_exact_json, say_json, say_verbatim, warn, warn_of
+from ctx_knowledge.operations import search as operations
+from ctx_knowledge.render.search import citation_lines, result_lines
+from ctx_knowledge.results.search import Results
 
+
+def _kind_or_task(name: str | None) -> str | None:
+    if name and not operations.is_searchable(name):
+        raise typer.BadParameter("use learning, decision, convention or task")
+    return name
+
+
+KindOrTask = Annotated[
+    str | None,
+    typer.Option(
+        "--kind", metavar="KIND", callback=_kind_or_task, help="Only learnings, decisions, conventions or tasks."
+    ),
+]
 Theme = Annotated[str | None, typer.Option(metavar="NAME", help="Only this theme and those under it, or `staging`.")]
 Since = Annotated[str | None, typer.Option(metavar="DATE", help="From this day, month or year on.")]
 Until = Annotated[str | None, typer.Option(metavar="DATE", help="Up to the end of this day, month or year.")]
@@ -17,7 +30,7 @@ Until = Annotated[str | None, typer.Option(metavar="DATE", help="Up to the end o
 
 def search(
     query: Annotated[list[str], typer.Argument(metavar="QUERY...", help="Any text. None of it is syntax.")],
-    kind: KindFilter = None,
+    kind: KindOrTask = None,
     theme: Theme = None,
     tags: Tags = None,
     since: Since = None,
@@ -25,13 +38,15 @@ def search(
     limit: Limit = 10,
     as_json: Json = False,
 ) -> None:
-    """Find entries, staged or folded.
+    """Find entries, staged or folded, and tasks.
 
     Example:
       ctx search refund webhooks
     """
-    filters = Filters(kind, theme, listed(tags), since, until)
-    _report(with_index(project(), lambda index: searching.search(index, " ".join(query), filters, limit)), as_json)
+    request = operations.Search(
+        query=" ".join(query), kind=kind, theme=theme, tags=tags or (), since=since, until=until, limit=limit
+    )
+    _report(operations.search(project(), request), as_json)
 
 
 def list_(
@@ -48,33 +63,38 @@ def list_(
     Example:
       ctx list --kind decision --since 2026-03
     """
-    filters = Filters(kind, theme, listed(tags), since, until)
-    _report(with_index(project(), lambda index: searching.list_entries(index, filters, limit)), as_json)
+    request = operations.ListEntries(kind=kind, theme=theme, tags=tags or (), since=since, until=until, limit=limit)
+    _report(operations.list_entries(project(), request), as_json)
 
 
 def show(
-    names: Annotated[list[str], typer.Argument(metavar="ID...", help="Entries or themes, by id, title or slug.")],
+    names: Annotated[list[str], typer.Argument(metavar="ID...", help="Entries, themes or tasks, by id or name.")],
     kind: KindFilter = None,
     as_json: Json = False,
 ) -> None:
-    """Print an entry or a theme, byte for byte.
+    """Print an entry, a theme or a task, byte for byte.
+
+    Where an entry was cited goes to stderr.
 
     Example:
       ctx show "Payment webhooks arrive twice"
     """
-    from ctx_knowledge.knowledge.corpus import find_texts
-
-    found = find_texts(project(), names, kind)
-    if as_json:
-        say_json(found[0] if len(found) == 1 else {"results": found})
+    shown = operations.show(project(), operations.Show(names=names, kind=kind))
+    warn_of(shown["warnings"])
+    texts = shown["results"]
+    if not as_json:
+        say_verbatim("\n".join(item["text"] for item in texts))
+        for line in citation_lines(shown):  # On stderr, since stdout holds the exact text and nothing else.
+            warn(line)
+    elif len(texts) == 1:
+        say_exact_json(texts[0])
     else:
-        say_verbatim("\n".join(str(item["text"]) for item in found))
+        say_exact_json(shown)
 
 
-def _report(results: searching.Results, as_json: bool) -> None:
-    for warning in results.warnings:
-        warn(f"warning: {warning}")
+def _report(results: Results, as_json: bool) -> None:
+    warn_of(results["warnings"])
     if as_json:
-        say_json(results.as_json())
+        say_json(results)
     else:
-        say_all(results.lines())
+        say_all(result_lines(results))

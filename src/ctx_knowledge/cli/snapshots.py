@@ -4,11 +4,12 @@ from typing import Annotated
 
 import typer
 
-from ctx_knowledge.cli.arguments import Json, Limit
-from ctx_knowledge.cli.graph import graph_project
-from ctx_knowledge.cli.output import say, say_json
-from ctx_knowledge.graph.snapshots import difference, load_snapshot, save_snapshot
-from ctx_knowledge.project.errors import counted, place
+from ctx_knowledge.cli.arguments import Json, Limit, project_if_any
+from ctx_knowledge.cli.output import say, say_all, say_json, warn
+from ctx_knowledge.operations.graph import graph_project
+from ctx_knowledge.operations.snapshots import CompareSnapshots, SaveSnapshot, compare_snapshots, save_snapshot
+from ctx_knowledge.project.errors import counted
+from ctx_knowledge.render.graph import difference_lines, note_lines
 
 Label = Annotated[str, typer.Argument(metavar="LABEL", help="Such as v1.2.", show_default=False)]
 
@@ -23,13 +24,12 @@ def snapshot(
     Example:
       ctx graph snapshot v2
     """
-    path, saved = save_snapshot(graph_project(), label, replace=force)
+    saved = save_snapshot(graph_project(project_if_any()), SaveSnapshot(label=label, force=force))
     if as_json:
-        say_json({"path": place(path), "edges": len(saved.edges), "completeness": saved.completeness})
+        say_json(saved)
     else:
-        stale = saved.completeness["stale"]
-        say(f"✓ Saved {counted(len(saved.edges), 'edge')} to {place(path)}")
-        say(*[f"note: {counted(stale, 'file')} had changed since `ctx graph build`"] * bool(stale))
+        say(f"✓ Saved {counted(saved['edges'], 'edge')} to {saved['path']}")
+        say_all(note_lines(saved["notes"]))
 
 
 def diff(
@@ -43,21 +43,11 @@ def diff(
     Example:
       ctx graph diff v1 now
     """
-    here = graph_project()
-    caveats, *changes = difference(load_snapshot(here, label), load_snapshot(here, later))
-    added, removed = (edges[: limit or None] for edges in changes)
-    omitted = sum(map(len, changes)) - len(added) - len(removed)
+    request = CompareSnapshots(label=label, later=later, limit=limit)
+    difference = compare_snapshots(graph_project(project_if_any()), request)
     if as_json:
-        lists = {"added": added, "removed": removed}
-        keyed = {
-            key: [dict(zip(("source", "target", "layer"), e, strict=True)) for e in edges]
-            for key, edges in lists.items()
-        }
-        say_json({"completeness": caveats, **keyed, "omitted": omitted})
+        say_json(difference)
         return
-    if caveats:
-        say(f"! completeness differs, so some of this may be what was indexed and not the code: {'; '.join(caveats)}")
-    say(f"{len(changes[0]):,} appeared, {len(changes[1]):,} vanished")
-    say(*(f"{sign} {layer} {a} {b}" for sign, edges in (("-", removed), ("+", added)) for a, b, layer in edges))
-    if omitted:
-        say(f"{omitted:,} more; raise --limit")
+    say_all(difference_lines(difference))
+    for line in note_lines(difference["notes"]):
+        warn(line)

@@ -1,22 +1,24 @@
 """`ctx theme …` and `ctx relink`."""
 
-from collections.abc import Callable
 from typing import Annotated
 
 import typer
 
-from ctx_knowledge.cli.arguments import DryRun, Json, KindFilter, KindName, PageFiles, Relink, project, roots_named
-from ctx_knowledge.cli.outcomes import Report, report_of
+from ctx_knowledge.cli.arguments import (
+    AllowSecret,
+    DryRun,
+    Json,
+    KindFilter,
+    KindName,
+    PageFiles,
+    Relink,
+    project,
+    project_if_any,
+)
+from ctx_knowledge.cli.outcomes import mend_line, show_applied, show_warnings
 from ctx_knowledge.cli.output import say, say_all, say_json
-from ctx_knowledge.disclosure import relink as relinking
-from ctx_knowledge.disclosure import upkeep
-from ctx_knowledge.disclosure.mover import move
-from ctx_knowledge.disclosure.moves import Moves
-from ctx_knowledge.knowledge.corpus import entries_in, find_theme, load_trees, themes_called
-from ctx_knowledge.knowledge.select import Selector
-from ctx_knowledge.knowledge.tree import Tree, load_tree
-from ctx_knowledge.project.errors import CtxError, counted, place
-from ctx_knowledge.project.files import size_of
+from ctx_knowledge.operations import themes
+from ctx_knowledge.project.errors import counted
 
 ThemeName = Annotated[str, typer.Argument(metavar="THEME", help="A theme's name or slug.", show_default=False)]
 EntryIds = Annotated[list[str], typer.Argument(metavar="ID...", help="The entries.", show_default=False)]
@@ -28,17 +30,16 @@ def list_(kind: KindFilter = None, as_json: Json = False) -> None:
     Example:
       ctx theme list
     """
-    themes = [
-        {"kind": tree.root.kind.name, "slug": tree.slug_of(path), "name": theme.name, "gist": theme.gist}
-        | {"path": place(path), "entries": len(tree.pages[path].entries), "size": size_of(tree.pages[path].text)}
-        for tree in load_trees(project(), kind)
-        for path, theme in sorted(tree.themes.items(), key=lambda item: item[0].with_suffix("").parts)
-    ]
+    result = themes.list_themes(project(), themes.ListThemes(kind=kind))
+    show_warnings(result["warnings"])
     if as_json:
-        say_json({"themes": themes})
+        say_json(result)
+    elif result["themes"]:
+        say_all("{kind}s/{slug} ({entries}): {name} — {gist}".format(**theme) for theme in result["themes"])
+    elif result["warnings"]:
+        say("No theme could be read")
     else:
-        lines = ["{kind}s/{slug} ({entries}): {name} — {gist}".format(**theme) for theme in themes]
-        say_all(lines or ["There are no themes yet; `ctx digest` proposes some"])
+        say("There are no themes yet; `ctx digest` proposes some")
 
 
 def rename(
@@ -48,6 +49,7 @@ def rename(
     kind: KindFilter = None,
     relink: Relink = False,
     dry_run: DryRun = False,
+    allow_secret: AllowSecret = False,
     as_json: Json = False,
 ) -> None:
     """Rename a theme and its file.
@@ -55,14 +57,10 @@ def rename(
     Example:
       ctx theme rename payments "Money"
     """
-    tree, path = find_theme(load_trees(project(), kind), theme)
-    outcome = move(
-        tree.root,
-        lambda now: upkeep.rename(now, path, name.strip(), slug),
-        tidy=lambda now: upkeep.retitled(now, path, name.strip()),
-        dry_run=dry_run,
+    request = themes.RenameTheme(
+        theme=theme, name=name, slug=slug, kind=kind, relink=relink, dry_run=dry_run, allow_secret=allow_secret
     )
-    report_of(outcome, relink, dry_run).show(as_json)
+    show_applied(themes.rename_theme(project(), request), dry_run=dry_run, as_json=as_json)
 
 
 def gist(
@@ -70,6 +68,7 @@ def gist(
     text: Annotated[str, typer.Argument(metavar="TEXT", help="One line.", show_default=False)],
     kind: KindFilter = None,
     dry_run: DryRun = False,
+    allow_secret: AllowSecret = False,
     as_json: Json = False,
 ) -> None:
     """Set the line that says what a theme covers.
@@ -77,8 +76,8 @@ def gist(
     Example:
       ctx theme gist payments "Webhooks, refunds and chargebacks"
     """
-    tree, path = find_theme(load_trees(project(), kind), theme)
-    _change(tree, lambda now: upkeep.set_gist(now, path, text.strip()), False, dry_run).show(as_json)
+    request = themes.SetGist(theme=theme, gist=text, kind=kind, dry_run=dry_run, allow_secret=allow_secret)
+    show_applied(themes.set_gist(project(), request), dry_run=dry_run, as_json=as_json)
 
 
 def merge(
@@ -88,6 +87,7 @@ def merge(
     kind: KindFilter = None,
     relink: Relink = False,
     dry_run: DryRun = False,
+    allow_secret: AllowSecret = False,
     as_json: Json = False,
 ) -> None:
     """Move all of one theme into another.
@@ -95,10 +95,10 @@ def merge(
     Example:
       ctx theme merge gates payments --dry-run
     """
-    trees = load_trees(project(), kind)
-    tree, source = find_theme([tree for tree in trees if themes_called([tree], into)] or trees, theme)
-    _, target = find_theme([tree], into)
-    _change(tree, lambda now: upkeep.merge(now, source, target, gist), relink, dry_run).show(as_json)
+    request = themes.MergeThemes(
+        theme=theme, into=into, gist=gist, kind=kind, relink=relink, dry_run=dry_run, allow_secret=allow_secret
+    )
+    show_applied(themes.merge_themes(project(), request), dry_run=dry_run, as_json=as_json)
 
 
 def move_(
@@ -113,9 +113,8 @@ def move_(
     Example:
       ctx theme move "Partial refunds need whole cents" --to payments
     """
-    tree, chosen = _entries_of_one_tree(load_trees(project()), ids)
-    _, target = find_theme([tree], to)
-    _change(tree, lambda now: upkeep.move_entries(now, chosen, target), relink, dry_run).show(as_json)
+    request = themes.MoveEntries(ids=ids, to=to, relink=relink, dry_run=dry_run)
+    show_applied(themes.move_entries(project(), request), dry_run=dry_run, as_json=as_json)
 
 
 def unfold(
@@ -130,13 +129,8 @@ def unfold(
     Example:
       ctx theme unfold payments
     """
-    trees = load_trees(project(), kind)
-    if len(names) == 1 and themes_called(trees, names[0]):
-        tree, path = find_theme(trees, names[0])
-        _change(tree, lambda now: upkeep.unfold_theme(now, path), relink, dry_run).show(as_json)
-    else:
-        tree, chosen = _entries_of_one_tree(trees, names)
-        _change(tree, lambda now: upkeep.move_entries(now, chosen, now.root.path), relink, dry_run).show(as_json)
+    request = themes.Unfold(names=names, kind=kind, relink=relink, dry_run=dry_run)
+    show_applied(themes.unfold(project(), request), dry_run=dry_run, as_json=as_json)
 
 
 def relink(files: PageFiles = None, dry_run: DryRun = False, as_json: Json = False, kind: KindName = None) -> None:
@@ -148,22 +142,11 @@ def relink(files: PageFiles = None, dry_run: DryRun = False, as_json: Json = Fal
     Example:
       ctx relink --dry-run
     """
-    done = [relinking.relink(load_tree(root), dry_run=dry_run) for root in roots_named(files, kind)]
-    mends, notes = ([mend for item in done for mend in item.mends], sorted({n for item in done for n in item.notes}))
+    result = themes.relink(project_if_any(), themes.MendLinks(files=files or (), kind=kind, dry_run=dry_run))
     if as_json:
-        say_json({"relinked": [mend.as_json() for mend in mends], "notes": notes})
-    else:
-        say(*mends, *notes, f"{'Would mend' if dry_run else 'Mended'} {counted(len(mends), 'link')}")
-
-
-def _change(tree: Tree, arrange: Callable[[Tree], Moves], relink: bool, dry_run: bool) -> Report:
-    return report_of(move(tree.root, arrange, dry_run=dry_run), relink, dry_run)
-
-
-def _entries_of_one_tree(trees: list[Tree], queries: list[str]) -> tuple[Tree, list[str]]:
-    # An interrupted move leaves two copies, and the same command must still find the entry.
-    selector = Selector({entry.id: entry for entry in entries_in(trees)}.values())
-    entries = [selector.one(query) for query in queries]
-    if len({entry.kind for entry in entries}) > 1:
-        raise CtxError("these entries are of different kinds", "move one kind at a time")
-    return next(tree for tree in trees if tree.root.kind is entries[0].kind), [entry.id for entry in entries]
+        say_json(result)
+        return
+    say_all(mend_line(mend) for mend in result["relinked"])
+    say_all(result["warnings"])
+    verb = "Would mend" if dry_run else "Mended"
+    say(f"{verb} {counted(len(result['relinked']), 'link')}")

@@ -1,97 +1,183 @@
-"""Turning a plan into moves."""
+"""Turning a plan into moves. To fold an entry is to move it down into a theme."""
 
-from collections.abc import Iterable
+from collections.abc import Set
+from functools import cache
 from pathlib import Path
 
+from ctx_knowledge.disclosure.links import is_same_entry
 from ctx_knowledge.disclosure.mover import Outcome, move
 from ctx_knowledge.disclosure.moves import Listing, Moves
-from ctx_knowledge.disclosure.plan import Assignment, Pick, Plan
-from ctx_knowledge.disclosure.themes import adopt, check_listing, gist_from_titles, siblings, unused_path
-from ctx_knowledge.knowledge.copies import half_done_moves
+from ctx_knowledge.disclosure.plan import Assignment, Pick, Plan, is_placeholder, slug_path
+from ctx_knowledge.disclosure.themes import ThemeNames, adopt, check_listing, gist_from_titles
 from ctx_knowledge.knowledge.entry import Entry
 from ctx_knowledge.knowledge.identity import identity, read_heading
+from ctx_knowledge.knowledge.lint.duplicates import copies_in
 from ctx_knowledge.knowledge.roots import Root
 from ctx_knowledge.knowledge.select import Selector
 from ctx_knowledge.knowledge.slugs import slug_fault, slug_key
 from ctx_knowledge.knowledge.tree import Tree
 from ctx_knowledge.project.errors import CtxError
+from ctx_knowledge.project.text import some_of
 
 
-def apply_plan(root: Root, page: Path, plan: Plan, *, dry_run: bool = False) -> Outcome:
+def apply_plan(
+    root: Root, page: Path, plan: Plan, removed: Set[str], *, relink: bool = False, dry_run: bool = False
+) -> Outcome:
     """Fold entries of the page at `page`, which is the root or one of its themes."""
-    return move(root, lambda tree: _Folding(tree, page, plan).moves(), dry_run=dry_run)
+
+    def arrange(tree: Tree) -> Moves:
+        return _Folding(tree, page, plan, removed).arrange()
+
+    return move(root, arrange, relink=relink, gather=page == root.path, dry_run=dry_run)
 
 
-def settled(tree: Tree, page: Path, plan: Plan) -> Plan:
-    """The plan with everything that it leaves to the mover spelt out."""
-    folding = _Folding(tree, page, plan)
-    listed = folding.moves().listings
-    assignments = [item._replace(entries=tuple(picks)) for path, picks, item in folding.spelt_out if path in listed]
-    return Plan(tree.root.kind, tuple(assignments))
+def spelt_out(tree: Tree, page: Path, plan: Plan, removed: Set[str]) -> Plan:
+    """The plan with all that it leaves to the mover filled in: names, slugs, gists, ids and titles."""
+    folding = _Folding(tree, page, plan, removed)
+    listed = folding.arrange().listings
+    return Plan(tuple(assignment for path, assignment in folding.spelt_out if path in listed))
+
+
+def unfinished_folds(tree: Tree) -> dict[Entry, Entry]:
+    """Each entry that an interrupted fold left behind, with its copy in a theme further down."""
+    folds = {}
+    for copies in copies_in(tree):
+        if len(copies) != 2:
+            continue
+        first, second = copies
+        if _is_folded_copy(tree, first, of=second):
+            folds[second] = first
+        elif _is_folded_copy(tree, second, of=first):
+            folds[first] = second
+    return folds
+
+
+def _is_folded_copy(tree: Tree, copy: Entry, *, of: Entry) -> bool:
+    """Whether `copy` is the same entry as `of`, in a theme below that one's page."""
+    if copy.below_themes or of.below_themes or copy.path == of.path:
+        return False
+    return tree.is_under(copy.path, of.path) and is_same_entry(tree, of, copy)
 
 
 class _Folding:
-    def __init__(self, tree: Tree, page: Path, plan: Plan) -> None:
-        self._tree, self._page, self._plan = tree, page, plan
-        self._moves = Moves(tree)
-        self._half_done = half_done_moves(tree)
-        copies = set(self._half_done.values())
-        self._entries = [entry for entry in tree.entries if entry not in copies]
-        self._by_key = {entry.key: entry for entry in self._entries}
-        self._selector = Selector(self._entries)
-        self._picked: set[Entry] = set()
-        self._names: dict[Path, str] = {}
-        self.spelt_out: list[tuple[Path, Iterable[Pick], Assignment]] = []
+    """Checks a plan against a tree, one assignment at a time, and collects the moves that it asks for."""
 
-    def moves(self) -> Moves:
-        for assignment in sorted(self._plan.assignments, key=lambda item: len(Path(item.parent).parts)):
+    def __init__(self, tree: Tree, page: Path, plan: Plan, removed: Set[str]) -> None:
+        self._tree = tree
+        self._page = page
+        self._plan = plan
+        self._moves = Moves(tree, removed)
+        self._names = ThemeNames(self._moves)
+        self._is_under = cache(tree.is_under)  # Thousands of entries ask about the same few pages.
+
+        # A plan names an entry, and never the copy that an interrupted fold has made of it.
+        self._unfinished = unfinished_folds(tree)
+        copies = set(self._unfinished.values())
+        entries = [entry for entry in tree.entries if entry not in copies]
+        self._by_key = {entry.key: entry for entry in entries}
+        self._selector = Selector(entry for entry in entries if not self._moves.is_removed(entry))
+
+        self._parents = {assignment.parent for assignment in plan.assignments}
+        self._picked: set[Entry] = set()
+        self._names_in_plan: dict[Path, str] = {}
+        self.spelt_out: list[tuple[Path, Assignment]] = []
+        """Each theme's file, and its assignment with every field filled in."""
+
+    def arrange(self) -> Moves:
+        parents_first = sorted(self._plan.assignments, key=lambda assignment: len(Path(assignment.parent).parts))
+        for assignment in parents_first:
             self._assign(assignment)
-        for staged, folded in self._half_done.items():
+        self._finish_interrupted_folds()
+        self._forget_unused_themes()
+        self._note_unnamed_themes()
+        return self._moves
+
+    def _finish_interrupted_folds(self) -> None:
+        for staged, folded in self._unfinished.items():
             self._moves.drop(staged, keeping=folded)
             adopt(self._moves, folded.path)
-        self._forget_unused_themes()
-        return self._moves
 
     def _assign(self, assignment: Assignment) -> None:
         path = self._theme_path(assignment)
         entries = [self._entry(pick) for pick in assignment.entries]
-        listed = self._moves.listing_of(path)
-        name = listed.name if listed else assignment.theme or path.stem
-        if assignment.theme and assignment.theme.casefold() not in (name.casefold(), path.stem.casefold()):
-            self._moves.notes.append(f'{path.name} keeps its name "{name}"; the plan calls it "{assignment.theme}"')
-        gist = assignment.gist or (listed.gist if listed else gist_from_titles(entries) or name)
+        name, gist = self._listing(assignment, path, entries)
         self._moves.listings[path] = Listing(name, gist)
-        pairs = zip(assignment.entries, entries, strict=True)
-        picks = (pick._replace(id=entry.id, timestamp=entry.timestamp, title=entry.title) for pick, entry in pairs)
-        self.spelt_out.append((path, picks, assignment._replace(theme=name, slug=path.stem, gist=gist)))
+        self._names.add(path, name)
+
+        picks = []
         for pick, entry in zip(assignment.entries, entries, strict=True):
-            if entry in self._half_done:
-                if (kept := self._half_done[entry].path) != path:
-                    self._moves.notes.append(f'"{entry.title}" stays in {kept.name}, where an earlier move put it')
-            elif not self._tree.is_under(entry.path, path):
-                self._check_staged(pick, entry, path)
-                self._moves.move(entry, path, with_tail=pick.tail)
+            self._send(pick, entry, path)
+            picks.append(pick._replace(id=entry.id, timestamp=entry.timestamp, title=entry.title))
+
+        filled_in = assignment._replace(theme=name, slug=path.stem, gist=gist, entries=tuple(picks))
+        self.spelt_out.append((path, filled_in))
+
+    def _listing(self, assignment: Assignment, path: Path, entries: list[Entry]) -> Listing:
+        """A theme that exists keeps its name, and its gist unless the plan gives one."""
+        listed = self._moves.listing_of(path)
+        if listed is None:
+            name = assignment.theme or path.stem
+            gist = assignment.gist or gist_from_titles(entries) or name
+            return Listing(name, gist)
+        if assignment.theme.casefold() not in ("", listed.name.casefold(), path.stem.casefold()):
+            note = f'{path.name} keeps its name "{listed.name}"; the plan calls it "{assignment.theme}"'
+            self._moves.notes.append(note)
+        return Listing(listed.name, assignment.gist or listed.gist)
+
+    def _send(self, pick: Pick, entry: Entry, to: Path) -> None:
+        if entry in self._unfinished:
+            kept = self._unfinished[entry].path
+            if kept != to:
+                self._moves.notes.append(f'"{entry.title}" stays in {kept.name}, where an earlier move put it')
+            return
+        if self._is_under(entry.path, to):  # It has been folded already.
+            return
+        # A plan moves entries down only, so that a stale one cannot undo someone else's fold.
+        goes_down = self._is_under(to, entry.path)
+        if not goes_down or not self._is_under(entry.path, self._page):
+            message = f'"{entry.title}" is not staged here: it is at {entry.place}'
+            raise self._plan.refusal(pick.title or pick.id, message, "take it out of the plan")
+        self._moves.move(entry, to, with_tail=pick.tail)
 
     def _theme_path(self, assignment: Assignment) -> Path:
-        name, slug = assignment.theme, assignment.slug
-        try:
-            check_listing(name or slug or "", assignment.gist or "")
-        except CtxError as error:
-            raise self._plan.refusal(name.partition("\n")[0], error.message, error.remedy) from None
+        """The file of the theme that an assignment means, which may be a new one."""
+        self._check_name_and_gist(assignment)
+        name = assignment.theme
         parent = self._parent(assignment)
-        others = siblings(self._moves, parent)
-        named = next((path for path, other in others.items() if other.casefold() == name.casefold()), None)
-        if slug is None:
-            path = named or unused_path(self._moves, parent, name)
+        if assignment.slug is None or self._has_leftover_slug(assignment, parent):
+            path = self._path_for_name(name, parent)
         else:
-            path = self._path_for_slug(slug, parent, others)
-            if named and named != path and others.get(path, "").casefold() != name.casefold():
-                message = f'the theme "{name}" already has the slug "{named.stem}", not "{slug}"'
-                raise self._plan.refusal(slug, message, "use that slug, or another name")
-        if name and self._names.setdefault(path, name).casefold() != name.casefold():
-            message = f'"{self._names[path]}" and "{name}" both have the slug "{path.stem}"'
-            raise self._plan.refusal(name, message, "give each its own")
+            path = self._path_for_slug(assignment.slug, parent)
+            self._check_slug_fits_name(path, name, parent)
+
+        if name:
+            self._claim_slug(path, name)
         return path
+
+    def _check_name_and_gist(self, assignment: Assignment) -> None:
+        name = assignment.theme or assignment.slug or ""
+        try:
+            check_listing(name, assignment.gist or "")
+        except CtxError as error:
+            first_line, _, _ = assignment.theme.partition("\n")
+            raise self._plan.refusal(first_line, error.message, error.remedy) from None
+
+    def _claim_slug(self, path: Path, name: str) -> None:
+        """Refuse a plan that gives one file to two themes."""
+        earlier = self._names_in_plan.setdefault(path, name)
+        if earlier.casefold() != name.casefold():
+            message = f'"{earlier}" and "{name}" both have the slug "{path.stem}"'
+            raise self._plan.refusal(name, message, "give each its own")
+
+    def _has_leftover_slug(self, assignment: Assignment, parent: Path) -> bool:
+        """Whether a group that needed a name was given one, and still has the draft's slug."""
+        slug = assignment.slug or ""
+        has_real_name = bool(assignment.theme) and not is_placeholder(assignment.theme)
+        if not (has_real_name and is_placeholder(slug)):
+            return False
+        is_a_parent = slug_path(assignment.parent, slug) in self._parents
+        is_taken = slug_key(slug) in self._names.under(parent).by_slug
+        return not is_a_parent and not is_taken
 
     def _parent(self, assignment: Assignment) -> Path:
         if not assignment.parent:
@@ -102,45 +188,83 @@ class _Folding:
             raise self._plan.refusal(f"parent: {assignment.parent}", message, "give the slug of one")
         return path
 
-    def _path_for_slug(self, slug: str, parent: Path, others: dict[Path, str]) -> Path:
-        for path in others:
-            if path.stem == slug:
-                return path
-            if slug_key(path.stem) == slug_key(slug):
-                message = f'the slugs "{slug}" and "{path.stem}" would be one file on macOS and Windows'
-                raise self._plan.refusal(slug, message, "spell them alike, or choose another")
-        if fault := slug_fault(slug):
-            remedy = "use letters, digits and hyphens, or leave the slug out"
-            raise self._plan.refusal(slug or "slug", f'the slug "{slug}" {fault}', remedy)
-        return self._tree.folder_of(parent) / f"{slug}.md"
+    def _path_for_name(self, name: str, parent: Path) -> Path:
+        named = self._names.under(parent).by_name.get(name.casefold())
+        return named or self._names.unused_path(parent, name)
+
+    def _path_for_slug(self, slug: str, parent: Path) -> Path:
+        path = self._tree.folder_of(parent) / f"{slug}.md"
+        siblings = self._names.under(parent)
+        taken = siblings.by_slug.get(slug_key(slug))
+        if taken is None:
+            fault = slug_fault(slug)
+            if fault:
+                remedy = "use letters, digits and hyphens, or leave the slug out"
+                raise self._plan.refusal(slug or "slug", f'the slug "{slug}" {fault}', remedy)
+            return path
+        if taken.stem != slug:
+            message = f'the slugs "{slug}" and "{taken.stem}" would be one file on macOS and Windows'
+            raise self._plan.refusal(slug, message, "spell them alike, or choose another")
+        return taken
+
+    def _check_slug_fits_name(self, path: Path, name: str, parent: Path) -> None:
+        siblings = self._names.under(parent)
+        named = siblings.by_name.get(name.casefold())
+        if named and siblings.names.get(path, "").casefold() != name.casefold():
+            message = f'the theme "{name}" already has the slug "{named.stem}", not "{path.stem}"'
+            raise self._plan.refusal(path.stem, message, "use that slug, or another name")
 
     def _entry(self, pick: Pick) -> Entry:
+        """The entry that a pick names. One that was removed, or is picked twice, is refused."""
         about = pick.title or pick.id or pick.timestamp or ""
-        entry = None
-        if pick.title is not None and pick.timestamp is not None:
-            heading = f"[{pick.timestamp}] {pick.title}" if pick.timestamp else pick.title
-            entry = self._by_key.get(identity(pick.timestamp, pick.title))
-            entry = entry or self._by_key.get(identity(*read_heading(heading)))
-            if not entry and not pick.id:
-                raise self._plan.refusal(about, f'no entry is called "{heading}"', "draft the plan again")
-        try:
-            entry = entry or self._selector.one(pick.id or about)
-        except CtxError as error:
-            raise self._plan.refusal(pick.id or about, error.message, error.remedy) from None
+        entry = self._entry_by_heading(pick)
+        id = entry.id if entry else pick.id.capitalize()
+        if id in self._moves.removed:
+            raise self._plan.refusal(about, f"{id} was removed", "take it out of the plan")
+
+        if entry is None:
+            entry = self._entry_by_query(pick.id or about)
         if entry in self._picked:
             raise self._plan.refusal(about, f'"{entry.title}" is listed twice', "keep it in one theme")
         self._picked.add(entry)
         return entry
 
-    def _check_staged(self, pick: Pick, entry: Entry, to: Path) -> None:
-        """A plan moves entries down only, so that a stale one cannot undo someone else's fold."""
-        if not (self._tree.is_under(to, entry.path) and self._tree.is_under(entry.path, self._page)):
-            message = f'"{entry.title}" is not staged here: it is at {entry.place}'
-            raise self._plan.refusal(pick.title or pick.id, message, "take it out of the plan")
+    def _entry_by_heading(self, pick: Pick) -> Entry | None:
+        """The entry with the pick's timestamp and title. If there is none, the pick must have an id to go by."""
+        if pick.title is None or pick.timestamp is None:
+            return None
+        heading = pick.title
+        if pick.timestamp:
+            heading = f"[{pick.timestamp}] {pick.title}"
+
+        entry = self._by_key.get(identity(pick.timestamp, pick.title))
+        if entry is None:  # The title may be as the file spells it, with escapes.
+            entry = self._by_key.get(identity(*read_heading(heading)))
+        if entry is None and not pick.id:
+            about = pick.title or pick.timestamp
+            raise self._plan.refusal(about, f'no entry is called "{heading}"', "draft the plan again")
+        return entry
+
+    def _entry_by_query(self, query: str) -> Entry:
+        try:
+            return self._selector.one(query)
+        except CtxError as error:
+            raise self._plan.refusal(query, error.message, error.remedy) from None
 
     def _forget_unused_themes(self) -> None:
         """A new theme whose entries were all edited out of the plan is not made."""
-        used = [*self._moves.arriving, *(path for path in self._moves.listings if path in self._tree.pages)]
-        needed = {above for path in used for above in self._tree.pages_above(path)}
+        existing = [path for path in self._moves.listings if path in self._tree.pages]
+        needed: set[Path] = set()
+        for path in [*self._moves.arriving, *existing]:
+            needed.update(self._tree.pages_above(path))
         for path in self._moves.listings.keys() - needed:
             del self._moves.listings[path]
+
+    def _note_unnamed_themes(self) -> None:
+        unnamed = []
+        for path, listing in self._moves.listings.items():
+            if is_placeholder(listing.name) and path not in self._tree.themes:
+                unnamed.append(self._tree.slug_of(path))
+        if unnamed:
+            advice = "give one in the plan, or later with `ctx theme rename`"
+            self._moves.notes.append(f"no name was found for {some_of(unnamed)}; {advice}")

@@ -1,162 +1,162 @@
-"""Plans as JSON or YAML text."""
+"""Reading a plan from JSON or YAML text, and saving a draft of one."""
 
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
 from zlib import crc32
 
 from ctx_knowledge.disclosure.plan import Assignment, Pick, Plan
 from ctx_knowledge.knowledge.kinds import Kind, kind_called
-from ctx_knowledge.project.documents import parse_documents
+from ctx_knowledge.project.documents import Document, Fields, as_switch
+from ctx_knowledge.project.encoding import MAX_BYTES, encode
 from ctx_knowledge.project.errors import CtxError
-from ctx_knowledge.project.files import encode
+from ctx_knowledge.project.options import option
+from ctx_knowledge.project.trust import require_trusted
+from ctx_knowledge.project.whole_files import replace_file
+from ctx_knowledge.results import themes as results
 
-_KEYS = {
-    "plan": (
-        "kind",
-        "assignments",
-        "path",
-        "held",
-        "sizes",
-        "applied",
-        "moved",
-        "themes",
-        "notes",
-        "changed",
-        "relinked",
-    ),
-    "assignment": ("theme", "slug", "gist", "entries", "parent", "suggestion"),
-    "entry": ("id", "timestamp", "title", "tail", "line", "alternatives", "uncertain"),
-}
-_GUIDE = """\
-# A digest plan. Nothing has moved yet.
-#
-# Move an entry by moving its line, or delete the line to leave it staged.
-# Rename a new theme freely; delete its `slug` to have one made from the name.
-# A gist is one line that tells a reader when to open the theme.
-"""
+# Whatever `ctx digest --json` prints is a plan, and so are the entries that `ctx disclosure inspect` lists.
+_PLAN_KEYS = results.AppliedDigest.__annotations__.keys()
+_ASSIGNMENT_KEYS = results.Assignment.__annotations__.keys()
+_PICK_KEYS = {*results.Pick.__annotations__, "line"}
+
+# What comes before the checksum on a draft's last line.
 _SEAL = b"\n# Drafted as "
+# An unquoted value with ` #` in it, which YAML takes for the start of a comment.
 _CUT_SHORT = re.compile(r"""(?im)^[ -]*(?:gist|theme|title): +[^"'\s#][^#\n]* #\S""")
-# What YAML refuses, or takes for a line break.
-_UNPRINTABLE = r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]"
 
 
-def read_plan(text: str, path: Path, kind: Kind) -> Plan:
-    """The plan for `kind`. A file may hold one for each root."""
-    source = Plan(None, (), path, text)
-    documents = parse_documents(text, path)
-    if found := _CUT_SHORT.search(text):
-        raise source.refusal(found[0], "YAML would drop this line from its ` #` on", "put the text in quotes")
-    if len(documents) == 1 and isinstance(documents[0], dict) and "plans" in documents[0]:
-        documents = _list(documents[0], "plans", source)
-    if not documents:
-        raise source.refusal("", "the plan is empty", "draft one with `ctx digest FILE --out PLAN`")
-    plans = [_plan(document, source) for document in documents]
-    fitting = [plan for plan in plans if plan.kind in (kind, None)]
-    if not fitting:
-        kinds = " and ".join(plan.kind.plural for plan in plans if plan.kind)
-        raise source.refusal("kind", f"this plan is for {kinds}, not {kind.plural}", "apply it to that root")
-    return fitting[0]._replace(assignments=tuple(item for plan in fitting for item in plan.assignments))
+class PlanFile:
+    """The plans in one text, which may hold one for each root."""
+
+    def __init__(self, plan: str | Mapping[str, object], path: Path) -> None:
+        if not isinstance(plan, str):
+            plan = _as_json_text(plan, path)
+        self._source = Document(plan, path)
+        self._plans = [self._plan(value) for value in self._values()]
+
+    @property
+    def stated_kind(self) -> Kind | None:
+        """The kind that the first plan says it is for."""
+        kind, _ = self._plans[0]
+        return kind
+
+    @property
+    def stated_kinds(self) -> list[Kind]:
+        """Each kind that some plan says it is for."""
+        return list(dict.fromkeys(kind for kind, _ in self._plans if kind))
+
+    @property
+    def text(self) -> str:
+        return self._source.text
+
+    def plan_for(self, kind: Kind) -> Plan:
+        """The plans for `kind`, and those that state no kind, as one."""
+        other_kinds = []
+        assignments: list[Assignment] = []
+        for stated, its_assignments in self._plans:
+            if stated and stated != kind:
+                other_kinds.append(stated.plural)
+            else:
+                assignments += its_assignments
+        if len(other_kinds) == len(self._plans):
+            message = f"this plan is for {' and '.join(other_kinds)}, not {kind.plural}"
+            raise self._source.refusal("kind", message, "apply it to that root")
+        return Plan(tuple(assignments), self._source)
+
+    def _values(self) -> list[object]:
+        """Each plan in the text, as plain data."""
+        source = self._source
+        values = source.values()
+        cut_short = _CUT_SHORT.search(source.text)
+        if cut_short:
+            raise source.refusal(cut_short[0], "YAML would drop this line from its ` #` on", "put the text in quotes")
+
+        # For several roots, `ctx digest --json` prints one object with a list of plans.
+        if len(values) == 1 and isinstance(values[0], dict) and "plans" in values[0]:
+            values = source.list_of(values[0], "plans")
+        if not values:
+            raise source.refusal("", "the plan is empty", "draft one with `ctx digest FILE --out PLAN`")
+        return values
+
+    def _plan(self, value: object) -> tuple[Kind | None, list[Assignment]]:
+        fields = self._source.fields(value, "plan", _PLAN_KEYS, hint="give it `kind` and `assignments`")
+        name = self._text(fields, "kind") or ""
+        kind = kind_called(name)
+        if name and kind is None:
+            raise self._source.refusal(name, f'"{name}" is not a kind', "use learning, decision or convention")
+        return kind, [self._assignment(item) for item in self._source.list_of(fields, "assignments")]
+
+    def _assignment(self, value: object) -> Assignment:
+        hint = "give it `theme`, `gist` and `entries`, and if need be `slug` and `parent`"
+        fields = self._source.fields(value, "assignment", _ASSIGNMENT_KEYS, hint=hint)
+        return Assignment(
+            theme=self._text(fields, "theme") or "",
+            slug=self._text(fields, "slug"),
+            gist=self._text(fields, "gist"),
+            entries=tuple(self._pick(item) for item in self._source.list_of(fields, "entries")),
+            parent=self._text(fields, "parent") or "",
+            suggestion=str(fields.get("suggestion") or ""),
+        )
+
+    def _pick(self, value: object) -> Pick:
+        if isinstance(value, str):
+            return Pick(id=value.strip())
+        hint = "give an id, or a `timestamp` and `title`, and put a title that holds `: ` in quotes"
+        fields = self._source.fields(value, "entry", _PICK_KEYS, hint=hint)
+        return Pick(
+            id=self._text(fields, "id") or "",
+            timestamp=self._text(fields, "timestamp"),
+            title=self._text(fields, "title"),
+            tail=bool(self._source.switch_of(fields, "tail")),
+            excerpt=str(fields.get("excerpt") or ""),
+            alternatives=_advice(fields, "alternatives"),
+            uncertain=bool(as_switch(fields.get("uncertain"))),
+            overlaps=_advice(fields, "overlaps"),
+        )
+
+    def _text(self, fields: Fields, key: str) -> str | None:
+        text = self._source.text_of(fields, key)
+        if text is None:
+            return None
+        return text.strip()
 
 
-def plans_as_yaml(plans: Iterable[tuple[str, Plan]]) -> str:
-    """One document a plan, each given with the page that it applies to."""
-    return _GUIDE + "\n---\n".join("\n".join(_plan_lines(page, plan)) + "\n" for page, plan in plans)
+def _as_json_text(plan: object, path: Path) -> str:
+    """A dictionary is read as its JSON would be, so that both get the same checks."""
+    try:
+        return json.dumps(plan)
+    except (TypeError, ValueError, RecursionError) as error:
+        raise CtxError(f"the plan is not plain data: {error}", "use only text, lists and dictionaries", path) from None
 
 
-def save_plans(path: Path, text: str, *, replace: bool) -> None:
-    """Write a plan file. Its last line vouches for the rest, so that only an untouched draft is replaced unasked."""
-    if path.suffix.lower() in (".md", ".markdown") or path.resolve().suffix.lower() == ".md":
+def _advice(fields: Fields, key: str) -> tuple[str, ...]:
+    """A list that moves nothing, so a fault in it is no reason to refuse the plan."""
+    value = fields.get(key)
+    if not isinstance(value, list):
+        return ()
+    return tuple(str(item) for item in value)
+
+
+def save_draft(path: Path, text: str, *, replace: bool) -> None:
+    """Write a plan file. Its last line is a checksum, so that only an untouched draft is replaced unasked."""
+    require_trusted(path)
+    suffixes = {path.suffix.lower(), path.resolve().suffix.lower()}
+    if suffixes & {".md", ".markdown"}:
         raise CtxError("a plan is YAML, not Markdown", "give it a name such as plan.yaml", path)
-    old = path.read_bytes() if path.is_file() else b""
-    if old and not replace and _sealed(old.rpartition(_SEAL)[0]) != old:
-        raise CtxError("this file is not an untouched draft", "choose another name, or add --force", path)
-    path.write_bytes(_sealed(encode(text, path)))
+    if path.is_file() and not replace and not _is_empty_or_untouched(path):
+        raise CtxError("this file is not an untouched draft", f"choose another name, or add {option('force')}", path)
+    replace_file(path, _sealed(encode(text, path)))
+
+
+def _is_empty_or_untouched(path: Path) -> bool:
+    with path.open("rb") as file:
+        saved = file.read(2 * MAX_BYTES)
+    draft, _, _ = saved.rpartition(_SEAL)
+    return saved in (b"", _sealed(draft))
 
 
 def _sealed(draft: bytes) -> bytes:
+    """The draft with its checksum as a last line."""
     return b"%b%b%08x\n" % (draft, _SEAL, crc32(draft))
-
-
-def _plan(document: object, source: Plan) -> Plan:
-    fields = _fields(document, "plan", source)
-    name = _text(fields, "kind", source)
-    if name and not kind_called(name):
-        raise source.refusal(name, f'"{name}" is not a kind', "use learning, decision or convention")
-    assignments = tuple(_assignment(item, source) for item in _list(fields, "assignments", source))
-    return source._replace(kind=kind_called(name or ""), assignments=assignments)
-
-
-def _assignment(item: object, source: Plan) -> Assignment:
-    fields = _fields(item, "assignment", source)
-    theme, slug, gist, parent = (_text(fields, key, source) for key in ("theme", "slug", "gist", "parent"))
-    picks = tuple(_pick(entry, source) for entry in _list(fields, "entries", source))
-    return Assignment(theme or "", slug, gist, picks, parent or "")
-
-
-def _pick(item: object, source: Plan) -> Pick:
-    if isinstance(item, str):
-        return Pick(item.strip())
-    fields = _fields(item, "entry", source)
-    id, timestamp, title = (_text(fields, key, source) for key in ("id", "timestamp", "title"))
-    return Pick(id or "", timestamp, title, str(fields.get("tail")).lower() in ("true", "yes"))
-
-
-def _fields(item: object, what: str, source: Plan) -> dict[str, object]:
-    shape = "an id, or a `timestamp` and `title`" if what == "entry" else "`" + "`, `".join(_KEYS[what][:2]) + "`"
-    if not isinstance(item, dict):
-        about = item if isinstance(item, str) else ""
-        raise source.refusal(about, f"this {what} is not a set of `key: value` lines", f"give it {shape}")
-    for key in item:
-        if key not in _KEYS[what]:
-            remedy = "put a title that holds `: ` in quotes" if what == "entry" else "check its spelling"
-            raise source.refusal(key, f"`{key}` is not a key of this {what}", remedy)
-    return item
-
-
-def _text(fields: dict[str, object], key: str, source: Plan) -> str | None:
-    value = fields.get(key)
-    if value is not None and not isinstance(value, str):
-        raise source.refusal(key, f"`{key}` is not text", "put it in quotes")
-    return value and value.strip()
-
-
-def _list(fields: dict[str, Any], key: str, source: Plan) -> list[object]:
-    value = fields.get(key) or []
-    if not isinstance(value, list):
-        raise source.refusal(key, f"`{key}` is not a list", "start each of its lines with `- `")
-    return [item for item in value if item is not None]
-
-
-def _plan_lines(page: str, plan: Plan) -> Iterator[str]:
-    yield f"#\n# To apply: ctx disclosure apply {_comment(page)} --plan THIS_FILE\n"
-    yield f"kind: {plan.kind.name if plan.kind else ''}"
-    yield "assignments:" if plan.assignments else "assignments: []"
-    for assignment in plan.assignments:
-        yield f"\n  - theme: {_scalar(assignment.theme)}"
-        yield f"    slug: {_scalar(assignment.slug or '')}"
-        if assignment.parent:
-            yield f"    parent: {_scalar(assignment.parent)}"
-        yield f"    gist: {_scalar(assignment.gist or '')}"
-        if assignment.suggestion:
-            yield f"    # The gist could also mention: {_comment(assignment.suggestion)}"
-        yield "    entries:" if assignment.entries else "    entries: []"
-        for pick in assignment.entries:
-            name = f"{{id: {pick.id}, tail: true}}" if pick.tail else pick.id
-            others = f" or: {', '.join(pick.alternatives)}" if pick.alternatives else ""
-            doubt = f"  (unsure{';' * bool(others)}{others})" if pick.uncertain else others and f"  ({others[1:]})"
-            yield f"      - {name}  # {_comment(f'{pick.title}{doubt}')}"
-
-
-def _scalar(text: str) -> str:
-    """Bare where no YAML reader could take it for anything but text."""
-    plain = re.fullmatch(r"[^\W\d_][\w ,;()/'+.-]*(?<! )", text)
-    if plain and text.lower() not in ("y", "n", "yes", "no", "on", "off", "true", "false", "null"):
-        return text
-    return re.sub(_UNPRINTABLE, lambda found: f"\\u{ord(found[0]):04x}", json.dumps(text, ensure_ascii=False))
-
-
-def _comment(text: str) -> str:
-    return re.sub(_UNPRINTABLE, " ", text)

@@ -1,6 +1,7 @@
 """What sort of thing a file is, by its path alone. Paths here are relative, with `/`."""
 
 import re
+from functools import cache, lru_cache
 
 _SUFFIXES = {
     "code": """
@@ -14,7 +15,6 @@ _SUFFIXES = {
     "doc": "adoc markdown md mdx org pdf rst tex txt",
     "data": "avro csv db geojson gif ico jpeg jpg jsonl ndjson npy parquet png sqlite svg tsv webp xlsx",
 }
-_BY_SUFFIX = {suffix: name for name, suffixes in _SUFFIXES.items() for suffix in suffixes.split()}
 _CONFIG_NAME = re.compile(
     r"(?i)\.[\w.-]+|(docker|make|just|gem|rake|proc|jenkins)file(\.\w+)?|cmakelists\.txt|requirements.*\.txt"
 )
@@ -26,36 +26,93 @@ _TEST_MARK = re.compile(r"\Atest_|[._-](?:test|spec)s?\Z|(?<=[a-z0-9])(?:Tests?|
 
 def class_of(path: str) -> str:
     """`code`, `test`, `config`, `doc`, `data`, or `other` for a suffix that is none of those."""
-    name = path.rpartition("/")[2]
-    found = _BY_SUFFIX.get(suffix_of(path), "other")
-    if found == "code":
-        return "test" if is_test_module(path) or name == "conftest.py" or _TEST_FOLDER.search(path) else "code"
-    if _DATA_FOLDER.search(path) and found != "doc":
+    name = name_of(path)
+    by_suffix = _class_of_suffix(suffix_of(path))
+    if by_suffix == "code":
+        if is_test_module(path) or name == "conftest.py" or _TEST_FOLDER.search(path):
+            return "test"
+        return "code"
+    if by_suffix != "doc" and _DATA_FOLDER.search(path):
         return "data"
-    return "config" if _CONFIG_NAME.fullmatch(name) else "doc" if _DOC_NAME.fullmatch(name) else found
+    if _CONFIG_NAME.fullmatch(name):
+        return "config"
+    if _DOC_NAME.fullmatch(name):
+        return "doc"
+    return by_suffix
+
+
+@cache
+def _class_of_suffix(suffix: str) -> str:
+    for name, suffixes in _SUFFIXES.items():
+        if suffix in suffixes.split():
+            return name
+    return "other"
+
+
+def is_source(path: str) -> bool:
+    return class_of(path) in ("code", "test")
 
 
 def is_prose(path: str) -> bool:
-    """A document that is unlikely to be a test's input."""
-    near_tests = _TEST_FOLDER.search(path) or _DATA_FOLDER.search(path)
-    return class_of(path) == "doc" and suffix_of(path) != "txt" and not near_tests
+    """Whether this is a document that is unlikely to be a test's input."""
+    if _TEST_FOLDER.search(path) or _DATA_FOLDER.search(path):
+        return False
+    return class_of(path) == "doc" and suffix_of(path) != "txt"
 
 
+@lru_cache(maxsize=10_000)
 def is_test_module(path: str) -> bool:
-    """Whether the name itself says that it holds tests."""
-    return bool(_TEST_MARK.search(path.rpartition("/")[2].rpartition(".")[0]))
+    """Whether the name itself says that the file holds tests."""
+    stem = name_of(path).rpartition(".")[0]
+    return bool(_TEST_MARK.search(stem))
 
 
-def suffix_of(path: str) -> str:
-    stem, dot, suffix = path.rpartition("/")[2].rpartition(".")
-    return suffix.lower() if dot and stem else ""
-
-
-def folder_of(path: str) -> str:
-    return path.rpartition("/")[0]
+def is_pytest_module(path: str) -> bool:
+    """Whether pytest collects this file by default."""
+    name = name_of(path)
+    if name.startswith("test_"):
+        return name.endswith(".py")
+    return name.endswith("_test.py")
 
 
 def subject_of(path: str) -> str:
-    """The name that twins share: `gate.py`, `test_gate.py`, `Gate.spec.ts` and `gate.md` all give `gate`."""
-    name = path.rpartition("/")[2]
-    return _TEST_MARK.sub("", name.rpartition(".")[0] or name).lower().replace("-", "_")
+    """What a file is named for: `gate.py`, `test_gate.py`, `Gate.spec.ts` and `gate.md` all give `gate`.
+
+    Files with the same subject are called twins.
+    """
+    name = name_of(path)
+    stem = name.rpartition(".")[0] or name
+    return _TEST_MARK.sub("", stem).lower().replace("-", "_")
+
+
+def name_of(path: str) -> str:
+    return path.rpartition("/")[2]
+
+
+def suffix_of(path: str) -> str:
+    """The suffix in lower case and without its dot. A name such as `.gitignore` has none."""
+    stem, _, suffix = name_of(path).rpartition(".")
+    if not stem:
+        return ""
+    return suffix.lower()
+
+
+def folder_of(path: str) -> str:
+    """The folder that holds a path. The top is the empty string."""
+    return path.rpartition("/")[0]
+
+
+def upwards(path: str) -> list[str]:
+    """The path and each folder above it: `a/b` gives `a/b`, `a` and the top."""
+    places = [path]
+    while path:
+        path = folder_of(path)
+        places.append(path)
+    return places
+
+
+def storable(path: str) -> str:
+    """The path as SQLite can hold it. That takes only Unicode, which a file's name need not be."""
+    if path.isascii():
+        return path
+    return path.encode(errors="replace").decode()

@@ -1,13 +1,22 @@
 """What is read out of one source file."""
 
 from dataclasses import dataclass, field
+from typing import NamedTuple
+
+
+class Symbol(NamedTuple):
+    """The kind `call` is a use of the name. Any other kind defines it."""
+
+    name: str
+    kind: str
+    line: int
 
 
 @dataclass
 class Facts:
-    """A symbol is a name, a kind and a line. The kind `call` is a use of the name, and any other defines it."""
+    """`imports` are as the file spells them. `scope` holds the surfaces of a test's `CROSSCUTTING_SCOPE`."""
 
-    symbols: list[tuple[str, str, int]] = field(default_factory=list)
+    symbols: list[Symbol] = field(default_factory=list)
     imports: list[str] = field(default_factory=list)
     scope: list[str] = field(default_factory=list)
     has_errors: bool = False

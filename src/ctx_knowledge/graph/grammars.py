@@ -6,9 +6,12 @@ for the kind of symbol that it is.
 
 from functools import cache
 from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING, NamedTuple
 
-from ctx_knowledge.graph.facts import Facts
+from ctx_knowledge.graph.facts import Facts, Symbol
+
+if TYPE_CHECKING:
+    from tree_sitter import Parser, Query
 
 _SCRIPT = """
 (function_declaration name: (_) @function) (generator_function_declaration name: (_) @function)
@@ -48,21 +51,38 @@ _JAVA = """
 (method_invocation name: (_) @call) (object_creation_expression type: (type_identifier) @call)
 (import_declaration (scoped_identifier) @import)
 """
-# For each suffix: the package, its function that gives the language, and the query.
+
+
+class Grammar(NamedTuple):
+    """A tree-sitter language: the package that has it, our query, and the package's function that loads it."""
+
+    package: str
+    query: str
+    function: str = "language"
+
+
+_JAVASCRIPT = Grammar("tree_sitter_javascript", _SCRIPT)
+_TYPESCRIPT = Grammar("tree_sitter_typescript", _SCRIPT + _TYPED, function="language_typescript")
 GRAMMARS = {
-    **dict.fromkeys(("js", "jsx", "mjs", "cjs"), ("tree_sitter_javascript", "language", _SCRIPT)),
-    **dict.fromkeys(("ts", "mts", "cts"), ("tree_sitter_typescript", "language_typescript", _SCRIPT + _TYPED)),
-    "tsx": ("tree_sitter_typescript", "language_tsx", _SCRIPT + _TYPED),
-    "go": ("tree_sitter_go", "language", _GO),
-    "rs": ("tree_sitter_rust", "language", _RUST),
-    "java": ("tree_sitter_java", "language", _JAVA),
+    "js": _JAVASCRIPT,
+    "jsx": _JAVASCRIPT,
+    "mjs": _JAVASCRIPT,
+    "cjs": _JAVASCRIPT,
+    "ts": _TYPESCRIPT,
+    "mts": _TYPESCRIPT,
+    "cts": _TYPESCRIPT,
+    "tsx": _TYPESCRIPT._replace(function="language_tsx"),
+    "go": Grammar("tree_sitter_go", _GO),
+    "rs": Grammar("tree_sitter_rust", _RUST),
+    "java": Grammar("tree_sitter_java", _JAVA),
 }
 
 
 def grammar_facts(source: bytes, suffix: str) -> Facts:
+    """The symbols and imports of a file whose suffix is in `GRAMMARS`."""
     from tree_sitter import QueryCursor
 
-    parser, query = _compiled(*GRAMMARS[suffix])
+    parser, query = _compiled(GRAMMARS[suffix])
     root = parser.parse(source).root_node
     facts = Facts(has_errors=root.has_error)
     for kind, nodes in QueryCursor(query).captures(root).items():
@@ -71,13 +91,14 @@ def grammar_facts(source: bytes, suffix: str) -> Facts:
             if kind == "import":
                 facts.imports.append(text.strip("\"'`"))
             elif kind != "_loader":
-                facts.symbols.append((text, kind, node.start_point[0] + 1))
+                facts.symbols.append(Symbol(text, kind, line=node.start_point[0] + 1))
     return facts
 
 
 @cache
-def _compiled(package: str, function: str, query: str) -> tuple[Any, Any]:
+def _compiled(grammar: Grammar) -> tuple["Parser", "Query"]:
     from tree_sitter import Language, Parser, Query
 
-    language = Language(getattr(import_module(package), function)())
-    return Parser(language), Query(language, query)
+    load = getattr(import_module(grammar.package), grammar.function)
+    language = Language(load())
+    return Parser(language), Query(language, grammar.query)

@@ -1,96 +1,165 @@
 """Git's history, as the files that each commit touched, under the names that they have now."""
 
+import re
 import sqlite3
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
-from itertools import combinations, groupby
+from itertools import combinations
 from pathlib import Path
 from typing import NamedTuple
 
-from ctx_knowledge.graph.store import Edge, get_meta, set_meta
-from ctx_knowledge.project.git import run_git, split_paths
+from ctx_knowledge.graph.classes import storable
+from ctx_knowledge.graph.listing import Listing
+from ctx_knowledge.graph.store import Edge, State
+from ctx_knowledge.project.git import is_ancestor, object_named, run_git, split_paths
+from ctx_knowledge.project.repository import common_folder, head_commit, repository_top
+from ctx_knowledge.project.stamps import checksum_of
 
-# Queries weigh every commit. An edge, which a snapshot keeps, needs more: repeats, in commits of a modest size.
+# A query weighs every commit. An edge is kept in snapshots, so it needs stronger evidence: that the two files changed
+# together at least `_FEWEST_FOR_EDGES` times, in commits of at most `_LARGEST_FOR_EDGES` files.
 _LARGEST_FOR_EDGES = 20
 _FEWEST_FOR_EDGES = 2
+_COMMIT_MARK = "\x01"
+_LOG = ("log", "--topo-order", "--no-merges", "--root", "--relative", "--name-status", "-z")
+_PARTIAL_CLONE_SETTINGS = r"^remote\..*\.promisor$|^extensions\.partialclone$"
+
+_SHALLOW = "partial: this clone is shallow"
+_UNREADABLE = "partial: git cannot read some commits"
+_LACKS_CONTENTS = "partial: this clone lacks old file contents"
 
 
 class Change(NamedTuple):
+    """`status` is git's letter for it. `old` and `new` differ only for a rename."""
+
     status: str
     old: str
     new: str
 
 
-def read_log(top: Path, span: str, *, exact_renames: bool) -> tuple[list[list[Change]], bool]:
-    """The commits that touched `top`, newest first, and whether git could read them all."""
-    options = ["--topo-order", "--no-merges", "--root", "--relative", "--name-status", "-z", "--format=%x01"]
-    options += ["--no-show-signature", "--find-renames=100%" if exact_renames else "--find-renames"]
-    status, output, _ = run_git(top, "log", *options, span, "--")
-    commits: list[list[Change]] = []
-    fields = iter(split_paths(output))
-    for field in map(str.strip, fields):
-        if field == "\x01":
-            commits.append([])
-        elif field:
-            old = storable(next(fields, ""))
-            commits[-1].append(Change(field[0], old, storable(next(fields, "")) if field[0] == "R" else old))
-    return list(filter(None, commits)), status == 0
+class Tip(NamedTuple):
+    """The newest commit, and where a shallow clone stops. `git fetch --unshallow` changes only the second."""
+
+    head: str = ""
+    # A checksum of the commits at which a shallow clone stops. It is empty in a full clone.
+    shallow: str = ""
+    # Why there is no history, if there is none.
+    why_none: str = ""
+
+    @property
+    def version(self) -> str:
+        return self.why_none or f"{self.head} {self.shallow}"
 
 
-def storable(path: str) -> str:
-    """SQLite takes only Unicode, and a file's name need not be."""
-    return path if path.isascii() else path.encode(errors="replace").decode()
+def tip_of(listing: Listing) -> Tip:
+    repository = repository_top(listing.top.resolve())
+    if listing.without_git or repository is None:
+        return Tip(why_none=listing.without_git)
+    head = head_commit(repository)
+    if not head:  # Where references are not plain files, only git can tell.
+        head = object_named(repository, "HEAD")
+    if not head:
+        return Tip(why_none="there are no commits")
+    return Tip(head=head, shallow=checksum_of(common_folder(repository) / "shallow"))
 
 
-def head_of(top: Path) -> str:
-    return run_git(top, "rev-parse", "--verify", "--quiet", "HEAD")[1].decode().strip()
-
-
-def update_history(database: sqlite3.Connection, top: Path, *, in_git: bool) -> None:
-    head, known = head_of(top), get_meta(database, "head", "")
-    shallow = run_git(top, "rev-parse", "--is-shallow-repository")[1].strip() == b"true"
-    # Without the blobs, only a rename that changed nothing can be recognised.
-    lacks_blobs = run_git(top, "config", "--get-regexp", r"^remote\..*\.promisor$|^extensions\.partialclone$")[0] == 0
-    was_whole = get_meta(database, "history", "") in ("whole", "partial: this clone lacks old file contents")
-    continues = known and head and was_whole and not run_git(top, "merge-base", "--is-ancestor", known, head)[0]
-    if not continues:
+def update_history(database: sqlite3.Connection, top: Path, tip: Tip, last: State) -> str:
+    """Store the commits that are new since the last build, and say how complete the history is."""
+    span = tip.head
+    if not tip.why_none and _extends_stored_history(top, tip, last):
+        span = f"{last.head}..{tip.head}"
+    else:
         database.execute("DELETE FROM touches")
         database.execute("DELETE FROM commits")
-    commits, readable = (
-        read_log(top, f"{known}..{head}" if continues else head, exact_renames=lacks_blobs) if head else ([], True)
-    )
+    if tip.why_none:
+        return f"none: {tip.why_none}"
+
+    # Without old contents, only a rename that changed nothing can be recognised.
+    lacks_contents = _is_partial_clone(top)
+    commits, is_complete = read_log(top, span, exact_renames=lacks_contents)
     _store(database, commits)
-    gaps = {"this clone is shallow": shallow, "git cannot read some commits": not readable}
-    gaps["this clone lacks old file contents"] = lacks_blobs
-    gap = next((f"partial: {reason}" for reason, applies in gaps.items() if applies), "whole")
-    set_meta(
-        database,
-        head=head,
-        history=gap if head else f"none: there {'are no commits' if in_git else 'is no git repository'}",
-    )
+    if not is_complete:
+        return _UNREADABLE
+    if tip.shallow:
+        return _SHALLOW
+    if lacks_contents:
+        return _LACKS_CONTENTS
+    return "whole"
 
 
-def cochange_edges(database: sqlite3.Connection) -> Iterator[Edge]:
-    rows = database.execute(
-        "SELECT number, path FROM commits JOIN touches USING (number)"
-        " WHERE size <= ? AND path IN (SELECT path FROM artifacts) ORDER BY number, path",
-        [_LARGEST_FOR_EDGES],
-    )
-    pairs: Counter[tuple[str, str]] = Counter()
-    for _, touches in groupby(rows, key=lambda row: row[0]):
-        pairs.update(combinations([path for _, path in touches], 2))
-    return (Edge(*pair, "git_cochange", n, n / (n + 2), "") for pair, n in pairs.items() if n >= _FEWEST_FOR_EDGES)
+def _extends_stored_history(top: Path, tip: Tip, last: State) -> bool:
+    if last.history == _UNREADABLE or not re.fullmatch("[0-9a-f]+", last.head):
+        return False
+    if last.versions.history != tip._replace(head=last.head).version:
+        return False
+    return is_ancestor(top, last.head, tip.head)
+
+
+def _is_partial_clone(top: Path) -> bool:
+    return run_git(top, "config", "--get-regexp", _PARTIAL_CLONE_SETTINGS).status == 0
+
+
+def read_log(top: Path, span: str, *, exact_renames: bool) -> tuple[list[list[Change]], bool]:
+    """The commits that touched `top`, newest first, and whether git could read them all."""
+    renames = "--find-renames=100%" if exact_renames else "--find-renames"
+    status, output, _ = run_git(top, *_LOG, renames, "--format=%x01", span, "--")
+    commits: list[list[Change]] = []
+    fields = iter(split_paths(output))
+    for field in fields:
+        letter = field.strip()[:1]
+        if letter == _COMMIT_MARK:
+            commits.append([])
+        elif letter:
+            commits[-1].append(_read_change(letter, fields))
+    return [changes for changes in commits if changes], status == 0
+
+
+def _read_change(letter: str, fields: Iterator[str]) -> Change:
+    """Take the path that follows a status letter in git's log, or for a rename the two paths."""
+    path = storable(next(fields, ""))
+    if letter == "R":
+        return Change(letter, old=path, new=storable(next(fields, "")))
+    return Change(letter, old=path, new=path)
 
 
 def _store(database: sqlite3.Connection, commits: list[list[Change]]) -> None:
-    last = database.execute("SELECT count(*) FROM commits").fetchone()[0] + len(commits)
-    now: dict[str, str] = {}
+    """Add commits, given newest first, after those that are stored. They are numbered from the oldest."""
+    (stored,) = database.execute("SELECT count(*) FROM commits").fetchone()
+    name_now: dict[str, str] = {}
     touches = []
     for age, changes in enumerate(commits):
-        touches += [(now.get(change.new, change.new), last - age) for change in changes]
-        now |= {old: now.get(new, new) for status, old, new in changes if status == "R"}
-    for old, new in now.items() if last > len(commits) else ():
-        touches += [(new, number) for (number,) in database.execute("SELECT number FROM touches WHERE path = ?", [old])]
+        number = stored + len(commits) - age
+        database.execute("INSERT INTO commits VALUES (?, ?)", (number, len(changes)))
+        renamed = {}
+        for change in changes:
+            path = name_now.get(change.new, change.new)
+            touches.append((path, number))
+            if change.status == "R":
+                renamed[change.old] = path
+        name_now.update(renamed)
+
+    # What was stored under a name that has since changed moves to the new one.
+    for old, new in name_now.items():
+        numbers = database.execute("SELECT number FROM touches WHERE path = ?", [old])
+        touches += [(new, number) for (number,) in numbers]
         database.execute("DELETE FROM touches WHERE path = ?", [old])
-    database.executemany("INSERT INTO commits VALUES (?, ?)", ((last - age, len(c)) for age, c in enumerate(commits)))
     database.executemany("INSERT OR IGNORE INTO touches VALUES (?, ?)", touches)
+
+
+def cochange_edges(database: sqlite3.Connection) -> Iterator[Edge]:
+    """An edge for each pair of files that has changed together repeatedly."""
+    rows = database.execute(
+        "SELECT number, path FROM commits JOIN touches USING (number)"
+        " WHERE size <= ? AND path IN (SELECT path FROM artifacts)",
+        [_LARGEST_FOR_EDGES],
+    )
+    touched = defaultdict(list)
+    for number, path in rows:
+        touched[number].append(path)
+
+    pairs: Counter[tuple[str, str]] = Counter()
+    for paths in touched.values():
+        pairs.update(combinations(sorted(paths), 2))
+
+    for (first, second), times in pairs.items():
+        if times >= _FEWEST_FOR_EDGES:
+            yield Edge(first, second, "git_cochange", times)

@@ -1,16 +1,31 @@
-"""How likely other files are to change with one, from history and from names. The backtest runs this very code."""
+"""How likely other files are to change with one, from history and from names. The backtest runs this very code.
+
+The page adds these parts up for itself, in `view/assets/scripts/related.js`, and a test holds the two to one answer.
+"""
 
 import math
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 from ctx_knowledge.graph.classes import folder_of, is_test_module
 
-# In commits: how fast a shared commit loses weight, and how fast a file stops being what people are working on.
-_HALF_LIFE, _COOLING = 200, 20
+# After this many commits, a shared commit has half its weight.
+_HALF_LIFE = 200
+# A file that has just changed counts double, since people are working on it. This "heat" halves in so many commits.
+_HEAT_HALF_LIFE = 20
+# A little over 1, so that a file that is in every commit keeps a trace of its score.
+_EVERY_COMMIT = 1.02
+# The weights of very old commits round to zero, and their sum is a divisor.
+LEAST_TOTAL = 1e-12
+
 # What each inference is worth, where 1 is a file that has been in every commit with this one.
-_IMPORT, _TEST_TWIN, _TWIN, _FOLDER = 0.1, 0.3, 0.05, 0.12
+IMPORT = 0.1
+TEST_TWIN = 0.3
+TWIN = 0.05
+FOLDER = 0.12
+# Half of what an import is worth. Most files score less, having only shared one very large commit.
+FAINT = 0.05
 
 
 class Commit(NamedTuple):
@@ -28,50 +43,90 @@ class Activity(NamedTuple):
     age: int
 
 
-class Likely(NamedTuple):
-    """`layers` maps each layer that spoke to its part of the score. `together` counts shared commits."""
-
-    path: str
-    layers: dict[str, float]
-    together: int
-
-
 def likely_partners(
     path: str,
-    commits: Iterable[Commit],
+    commits: Sequence[Commit],
     activity: Mapping[str, Activity],
     twins: Collection[str],
     neighbours: Collection[str],
     imports: Collection[str] = (),
-) -> list[Likely]:
-    """Best first. `commits` are those of `path`, and `activity` has each file that still exists."""
+    floor: float = 0,
+) -> list[str]:
+    """Rank the files that may change with `path`, best first.
 
-    def heat(other: str) -> float:
-        return 1 + math.pow(0.5, activity[other].age / _COOLING)
+    `commits` are those of `path`, and `activity` has each other file that still exists. `twins` share its name,
+    `neighbours` share its folder, and `imports` import it or are imported by it. A file that scores below `floor` is
+    left out.
+    """
+    neighbour_score = FOLDER / math.sqrt(max(1, len(neighbours)))
+    layers = [
+        _cochange_scores(commits, activity),
+        dict.fromkeys(imports, IMPORT),
+        {twin: _twin_score(path, twin, len(twins)) for twin in twins},
+        {other: neighbour_score * heat_of(activity[other]) for other in neighbours},
+    ]
 
+    totals: dict[str, float] = defaultdict(float)
+    for layer in layers:
+        for other, score in layer.items():
+            totals[other] += score
+    totals.pop(path, None)
+
+    kept = sorted(other for other, total in totals.items() if total >= floor)
+    # Files with equal scores stay in the order of their names.
+    return sorted(kept, key=totals.__getitem__, reverse=True)
+
+
+def could_reach(commits: Sequence[Commit], floor: float) -> set[str]:
+    """The files that could score `floor` from these commits alone, with the highest possible rarity and heat."""
+    best_case = Activity(share=0, age=0)
+    most = rarity_of(best_case) * heat_of(best_case)
+    return {other for other, share in _shares_of(commits).items() if share * most >= floor}
+
+
+def _cochange_scores(commits: Sequence[Commit], activity: Mapping[str, Activity]) -> dict[str, float]:
+    shares = _shares_of(commits)
+    scores = {}
+    for other in shares.keys() & activity.keys():
+        own = activity[other]
+        scores[other] = shares[other] * rarity_of(own) * heat_of(own)
+    return scores
+
+
+def _shares_of(commits: Sequence[Commit]) -> dict[str, float]:
+    """For each file, its weighted share of these commits. A small, recent commit weighs the most."""
     weights: dict[str, float] = defaultdict(float)
-    together: dict[str, int] = defaultdict(int)
     total = 0.0
-    for age, size, paths in commits:
-        recency = 0.5 ** (age / _HALF_LIFE)
-        total += recency / math.sqrt(size)
-        for other in paths:
-            weights[other] += recency / max(1, size - 1)
-            together[other] += 1
-    layers: dict[str, dict[str, float]] = defaultdict(dict)
-    for other in weights.keys() & activity.keys():
-        # A file that is in most commits says little about any one of them.
-        layers[other]["git_cochange"] = (
-            weights[other] / max(total, 1e-12) * (1.02 - activity[other].share) * heat(other)
-        )
-    for other in imports:
-        layers[other]["inferred_import"] = _IMPORT
-    for other in twins:
-        tested = is_test_module(other) != is_test_module(path)
-        near = folder_of(other) == folder_of(path)
-        layers[other]["inferred_twin"] = (_TEST_TWIN if tested else _TWIN) / (1 if near else len(twins))
-    for other in neighbours:
-        layers[other]["inferred_folder"] = _FOLDER * heat(other) / math.sqrt(len(neighbours))
-    layers.pop(path, None)
-    ranked = sorted(layers, key=lambda other: (-sum(layers[other].values()), other))
-    return [Likely(other, layers[other], together[other]) for other in ranked]
+    for commit in commits:
+        weight, part_of_total = weights_of(commit)
+        total += part_of_total
+        for other in commit.paths:
+            weights[other] += weight
+    total = max(total, LEAST_TOTAL)
+    return {other: weight / total for other, weight in weights.items()}
+
+
+def weights_of(commit: Commit) -> tuple[float, float]:
+    """What a commit adds to each of its files, and to the total that they are measured against."""
+    recency = 0.5 ** (commit.age / _HALF_LIFE)
+    return recency / max(1, commit.size - 1), recency / math.sqrt(commit.size)
+
+
+def rarity_of(activity: Activity) -> float:
+    """A factor that is lower the more commits a file is in, since it then says little about any one of them."""
+    return _EVERY_COMMIT - activity.share
+
+
+def _twin_score(path: str, twin: str, twin_count: int) -> float:
+    """A twin in the same folder has the whole score. Those elsewhere share it."""
+    score = TWIN
+    if is_test_module(twin) != is_test_module(path):
+        score = TEST_TWIN
+    if folder_of(twin) == folder_of(path):
+        return score
+    return score / twin_count
+
+
+def heat_of(activity: Activity) -> float:
+    """A factor that is 2 for a file that has just changed, and falls towards 1 as it is left alone."""
+    return 1 + math.pow(0.5, activity.age / _HEAT_HALF_LIFE)

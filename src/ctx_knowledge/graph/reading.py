@@ -1,146 +1,189 @@
-"""An open graph. Every answer from it rechecks the files that it names."""
+"""An open graph: what it holds, and what it could not look at."""
 
-import re
 import sqlite3
-from collections.abc import Callable, Iterable
-from contextlib import closing, suppress
-from typing import Any, NamedTuple, TypeVar
-from zlib import crc32
+from collections import Counter
+from functools import cached_property
+from typing import Any
 
-from ctx_knowledge.graph.history import head_of
-from ctx_knowledge.graph.store import GRAPH_NAME, SCHEMA, get_meta
-from ctx_knowledge.project.cache import CACHE_NAME
-from ctx_knowledge.project.database import connect, transaction
-from ctx_knowledge.project.errors import CtxError
-from ctx_knowledge.project.files import read_if_present
-from ctx_knowledge.project.locate import Project
-from ctx_knowledge.project.stamps import checksum_of, stamp_of
+from ctx_knowledge.graph.classes import storable, suffix_of
+from ctx_knowledge.graph.grammars import GRAMMARS
+from ctx_knowledge.graph.observed import DAMAGED
+from ctx_knowledge.graph.store import Edge, load_state
+from ctx_knowledge.graph.surfaces import Paths
+from ctx_knowledge.graph.survey import Survey
+from ctx_knowledge.project.errors import counted
+from ctx_knowledge.project.extras import how_to_install
+from ctx_knowledge.project.text import some_of
+from ctx_knowledge.results.graph import Contents, PlacedSymbol
 
-Result = TypeVar("Result")
-
-
-class NoGraph(CtxError):
-    def __init__(self, message: str) -> None:
-        super().__init__(message, "run `ctx graph build`")
-
-
-class Symbol(NamedTuple):
-    path: str
-    name: str
-    kind: str
-    line: int
+# For each outcome that leaves a source file's symbols and imports unknown, what to say of such files.
+_UNSEEN = {
+    "sparse": "left out by the sparse checkout",
+    "outside": "not read, behind a committed link that leads outside the repository (see `ctx trust`)",
+    "unreadable": "could not be read",
+}
+_NOT_FULLY_READ = ("missing", "errors", "skipped", *_UNSEEN)
 
 
 class Graph:
-    def __init__(self, project: Project, database: sqlite3.Connection) -> None:
-        self.project, self.database = project, database
+    """`survey` is how the project is now, and `state` is what the graph was last built from."""
+
+    def __init__(self, database: sqlite3.Connection, survey: Survey) -> None:
+        self._database = database
+        self.survey = survey
+        self.project = survey.project
+        self.state = load_state(database)
+
+    @property
+    def is_up_to_date(self) -> bool:
+        """A file of tasks or entries that could not be read is tried again every time."""
+        return self.state.versions == self.survey.versions and not self.state.faults
 
     def rows(self, query: str, *values: object) -> list[Any]:
-        return self.database.execute(query, values).fetchall()
+        return self._database.execute(query, values).fetchall()
 
     def column(self, query: str, *values: object) -> list[Any]:
-        return [row[0] for row in self.database.execute(query, values)]
+        """The first value of each row that a query gives."""
+        return [row[0] for row in self._database.execute(query, values)]
 
-    def meta(self, key: str) -> Any:
-        return get_meta(self.database, key)
+    def count(self, rows: str) -> int:
+        """The number of rows in a table. A `WHERE` clause may follow its name."""
+        return int(self.column(f"SELECT count(*) FROM {rows}")[0])
+
+    @cached_property
+    def paths(self) -> Paths:
+        return Paths(self.survey.listing.stamps)
 
     def knows(self, path: str) -> bool:
-        return bool(self.rows("SELECT 1 FROM artifacts WHERE path = ?", path.encode(errors="replace").decode()))
+        return path in self.survey.listing.stamps
 
-    def stale(self, paths: Iterable[str] | None = None) -> list[str]:
-        """Those of `paths`, or of all the artifacts, whose contents are not what was read."""
-        query = "SELECT path, stamp, hash, pending FROM artifacts"
-        rows = (
-            self.rows(query)
-            if paths is None
-            else [r for p in dict.fromkeys(paths) for r in self.rows(f"{query} WHERE path = ?", p)]
+    def outcome_of(self, path: str) -> str:
+        """How reading a file that the graph knows went. It is `symbols` where all of it was read."""
+        return str(self.column("SELECT outcome FROM artifacts WHERE path = ?", path)[0])
+
+    def classed_files(self) -> list[tuple[str, str]]:
+        """Each file with its class, in order."""
+        return [(str(path), str(kind)) for path, kind in self.rows("SELECT path, class FROM artifacts ORDER BY path")]
+
+    def claims(self) -> list[tuple[int, str, str, str]]:
+        """The size, layer and owner of each claim, smallest first, once for each of its surfaces."""
+        return self.rows("SELECT size, layer, owner, surface FROM claims ORDER BY size, layer, owner, surface")
+
+    def edges(self, layer: str | None = None) -> list[Edge]:
+        """The edges of one layer, or of all."""
+        rows = self.rows("SELECT * FROM edges WHERE layer = coalesce(?, layer)", layer)
+        return [Edge(str(source), str(target), layer, int(times)) for source, target, layer, times in rows]
+
+    def sources_of(self, path: str, layer: str) -> list[str]:
+        """The files with an edge of this layer to `path`."""
+        return self.column("SELECT source FROM edges WHERE target = ? AND layer = ? ORDER BY source", path, layer)
+
+    def targets_of(self, path: str, layer: str) -> list[str]:
+        """The files with an edge of this layer from `path`."""
+        return self.column("SELECT target FROM edges WHERE source = ? AND layer = ? ORDER BY target", path, layer)
+
+    def definitions_in(self, path: str) -> list[PlacedSymbol] | None:
+        """What a file defines. It is `None` where nothing could read that, which is not the same as nothing."""
+        symbols = self._symbols("path = ? AND kind != 'call'", path)
+        if symbols or self.outcome_of(path) == "symbols":
+            return symbols
+        return None
+
+    def symbols_named(self, name: str) -> tuple[list[PlacedSymbol], list[PlacedSymbol]]:
+        """The definitions of a name, and the calls of anything that is spelt like its last part."""
+        last_part = storable(name.rpartition(".")[2])
+        definitions = []
+        calls = []
+        for symbol in self._symbols("substr(name, -?) = ?", len(last_part), last_part):
+            if not _has_name(symbol, last_part):
+                continue
+            if symbol["kind"] == "call":
+                calls.append(symbol)
+            else:
+                definitions.append(symbol)
+        exact = [symbol for symbol in definitions if _has_name(symbol, name)]
+        return exact or definitions, calls
+
+    def _symbols(self, condition: str, *values: object) -> list[PlacedSymbol]:
+        rows = self.rows(f"SELECT * FROM symbols WHERE {condition} ORDER BY path, line", *values)
+        return [
+            PlacedSymbol(path=str(path), name=str(name), kind=str(kind), line=int(line))
+            for path, name, kind, line in rows
+        ]
+
+    @cached_property
+    def _outcomes(self) -> Counter[str]:
+        return Counter(dict(self.rows("SELECT outcome, count(*) FROM artifacts GROUP BY outcome")))
+
+    def count_not_fully_read(self) -> int:
+        return sum(self._outcomes[outcome] for outcome in _NOT_FULLY_READ)
+
+    def contents(self) -> Contents:
+        return Contents(
+            built=self.state.built,
+            roots=self.state.roots,
+            roots_from=self.state.roots_from,
+            history=self.state.history,
+            observed=self.state.observed,
+            commits=self.count("commits"),
+            artifacts=self.count("artifacts"),
+            classes=dict(self.rows("SELECT CAST(class AS TEXT), count(*) FROM artifacts GROUP BY class")),
+            layers=dict(self.rows("SELECT layer, count(*) FROM edges GROUP BY layer")),
+            symbols=self.count("symbols WHERE kind != 'call'"),
+            no_extractor=self._outcomes["missing"],
+            syntax_errors=self._outcomes["errors"],
+            binary_or_huge=self._outcomes["skipped"],
+            unseen=sum(self._outcomes[outcome] for outcome in _UNSEEN),
         )
-        top = f"{self.project.top}/"
-        doubtful = (row for row in rows if row[3] or not row[1] or stamp_of(top + row[0]) != row[1])
-        return [path for path, _, checksum, pending in doubtful if pending or checksum_of(top + path) != checksum]
 
-    def notes(self, *, about_layers: bool = True) -> list[str]:
-        """What every answer should be read with."""
-        history, observed, built = self.meta("history"), self.meta("observed"), "since `ctx graph build`"
-        notes = {f"there are new commits {built}": head_of(self.project.top) != self.meta("head")}
-        if about_layers:
-            notes[f"history is {history}"] = history != "whole"
-            notes[f"observed coverage is {observed}"] = observed.startswith("partial")
-            notes[f"tasks' surfaces have changed {built}"] = surfaces_checksum(self.project) != self.meta("tasks")
-        return [note for note, holds in notes.items() if holds]
+    def stale(self) -> list[str]:
+        """The files that have changed or gone since the graph was built. After a refresh there are none."""
+        rows = self.rows("SELECT CAST(path AS TEXT), stamp, hash FROM artifacts")
+        return [path for path, stamp, checksum in rows if self.survey.listing.differs(path, stamp, checksum)]
 
-    def definitions_in(self, path: str) -> list[Symbol] | None:
-        """`None` where nothing could read them, which is not the same as there being none."""
-        symbols = list(
-            map(Symbol._make, self.rows("SELECT * FROM symbols WHERE path = ? AND kind != 'call' ORDER BY line", path))
-        )
-        return (
-            symbols
-            if symbols or self.column("SELECT outcome FROM artifacts WHERE path = ?", path) == ["symbols"]
-            else None
-        )
+    def notes(self) -> list[str]:
+        """What an answer about relations could not look at."""
+        notes = []
+        if self.state.history != "whole":
+            notes.append(f"history is {self.state.history}")
+        if self.state.observed.startswith("partial") or self.state.observed == DAMAGED:
+            notes.append(f"observed coverage is {self.state.observed}")
+        return notes + self.state.faults + self.notes_on_files()
 
-    def symbols_named(self, name: str) -> tuple[list[Symbol], list[Symbol]]:
-        """The definitions of a name, and the calls of anything that is spelt like it."""
-        last = name.rpartition(".")[2]
-        found = list(
-            map(
-                Symbol._make,
-                self.rows("SELECT * FROM symbols WHERE substr(name, -?) = ? ORDER BY path, line", len(last), last),
-            )
-        )
-        defined = [symbol for symbol in found if symbol.kind != "call" and f".{symbol.name}".endswith(f".{last}")]
-        exact = [symbol for symbol in defined if f".{symbol.name}".endswith(f".{name}")]
-        return exact or defined, [symbol for symbol in found if symbol.kind == "call" and symbol.name == last]
+    def notes_on_reading(self, path: str) -> list[str]:
+        """Why the symbols and imports of one file are not all known, where something could be done about it."""
+        outcome = self.outcome_of(path)
+        if outcome == "missing" and suffix_of(path) in GRAMMARS:
+            return [f"the symbols and imports of {path} are unknown; {how_to_install('symbols')}"]
+        if outcome == "errors":
+            return [f"{path} has syntax errors, so some of its symbols and imports may be missing"]
+        if outcome == "skipped":
+            return [f"{path} is binary or over 1 MiB, so its symbols and imports are unknown"]
+        return []
 
-    def unread(self) -> dict[str, int]:
-        """How many source files have no symbols stored, for each reason."""
-        counts = dict(self.rows("SELECT outcome, count(*) FROM artifacts GROUP BY outcome"))
-        names = {"no_extractor": "missing", "syntax_errors": "errors", "binary_or_huge": "skipped"}
-        return {name: counts.get(outcome, 0) for name, outcome in names.items()}
+    def notes_on_files(self) -> list[str]:
+        """Which files could not be looked at."""
+        notes = []
+        for outcome, what in _UNSEEN.items():
+            if self._outcomes[outcome]:
+                paths = self.column("SELECT path FROM artifacts WHERE outcome = ?", outcome)
+                notes.append(f"{counted(len(paths), 'source file')} {what}: {some_of(paths, most=3)}")
 
-    def status(self) -> dict[str, Any]:
-        return {
-            **{key: self.meta(key) for key in ("built", "roots", "roots_from", "history", "observed")},
-            "commits": self.column("SELECT count(*) FROM commits")[0],
-            "artifacts": self.column("SELECT count(*) FROM artifacts")[0],
-            "classes": dict(self.rows("SELECT class, count(*) FROM artifacts GROUP BY class")),
-            "layers": dict(self.rows("SELECT layer, count(*) FROM edges GROUP BY layer")),
-            "symbols": self.column("SELECT count(*) FROM symbols WHERE kind != 'call'")[0],
-            **self.unread(),
-        }
+        closed = self.survey.listing.closed_folders
+        if closed:
+            notes.append(f"{counted(len(closed), 'folder')} could not be listed: {some_of(closed, most=3)}")
 
-    def report(self) -> dict[str, Any]:
-        return self.status() | {"stale": self.stale(), "notes": self.notes()}
+        outside = [root for root in self.state.roots if _leads_outside(root)]
+        if outside:
+            notes.append(f"source roots outside the project are not read: {some_of(outside)}")
+        return notes
 
 
-def surfaces_checksum(project: Project) -> int:
-    """Over the lines of TASKS.md that the graph draws on, so that ticking a task does not outdate it."""
-    text = read_if_present(project.file("TASKS.md")) or ""
-    return crc32("".join(re.findall(r"(?i)- (?:surface|scope):.*", text)).encode())
+def _has_name(symbol: PlacedSymbol, name: str) -> bool:
+    """`Booking.refund` has that name, and also the name `refund`."""
+    return f".{symbol['name']}".endswith(f".{name}")
 
 
-def with_graph(project: Project, use: Callable[[Graph], Result]) -> Result:
-    path = project.top / CACHE_NAME / GRAPH_NAME
-    if not path.is_file():
-        raise NoGraph("no graph has been built")
-    try:
-        with closing(connect(path, SCHEMA)) as database:
-            if database.execute("SELECT 1 FROM artifacts WHERE pending").fetchone():
-                _try_refreshing(project, database)
-            with transaction(database, "DEFERRED"):
-                if not get_meta(database, "built"):
-                    raise NoGraph("no build of the graph has finished")
-                return use(Graph(project, database))
-    except sqlite3.DatabaseError as error:
-        raise NoGraph(f"the graph cannot be read: {error}") from None
-
-
-def _try_refreshing(project: Project, database: sqlite3.Connection) -> None:
-    """During a build, or on a read-only checkout, the files stay pending and are reported as stale."""
-    from ctx_knowledge.graph.build import finish_refreshes
-
-    database.execute("PRAGMA busy_timeout = 100")
-    with suppress(sqlite3.OperationalError):
-        finish_refreshes(database, project.top)
-    database.execute("PRAGMA busy_timeout = 10000")
+def _leads_outside(root: str) -> bool:
+    has_drive_letter = root[1:2] == ":"
+    return root.startswith(("/", "~")) or has_drive_letter or ".." in root.split("/")

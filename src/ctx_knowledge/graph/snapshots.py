@@ -4,96 +4,137 @@ import gzip
 import json
 import zlib
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from ctx_knowledge.graph.reading import Graph, with_graph
+from ctx_knowledge.graph.reading import Graph
+from ctx_knowledge.knowledge.gaps import refuse_left_out
 from ctx_knowledge.knowledge.slugs import slug_fault
+from ctx_knowledge.project.encoding import MAX_BYTES, check_size
 from ctx_knowledge.project.errors import CtxError, counted
-from ctx_knowledge.project.files import MAX_BYTES, check_size
+from ctx_knowledge.project.files import list_folder
 from ctx_knowledge.project.locate import Project
+from ctx_knowledge.project.trust import require_trusted
+from ctx_knowledge.results.graph import Completeness
 
 FORMAT = 1
-Relation = tuple[str, str, str]
+LIVE = "now"
+_SUFFIX = ".json.gz"
+
+
+class Relation(NamedTuple):
+    """An edge without its count: one whose count has changed is the same relation."""
+
+    source: str
+    target: str
+    layer: str
 
 
 class Snapshot(NamedTuple):
-    completeness: dict[str, Any]
+    """`completeness` is as it was saved, which may have been by another version."""
+
+    completeness: Mapping[str, object]
     edges: dict[Relation, int]
 
 
-class Difference(NamedTuple):
-    """`caveats` are differences in what was indexed, which make some of the rest no difference in the code."""
+def completeness_of(graph: Graph) -> Completeness:
+    """How much of the project the graph covers, as a snapshot records it."""
+    contents = graph.contents()
+    return Completeness(
+        artifacts=contents["artifacts"],
+        layers=contents["layers"],
+        history=contents["history"],
+        observed=contents["observed"],
+        roots=contents["roots"],
+        roots_from=contents["roots_from"],
+        no_extractor=contents["no_extractor"],
+        unseen=contents["unseen"] + len(graph.state.faults),
+        commit=graph.state.head,
+        stale=0,
+    )
 
-    caveats: list[str]
-    added: list[Relation]
-    removed: list[Relation]
+
+def relations_in(graph: Graph) -> dict[Relation, int]:
+    return {Relation(edge.source, edge.target, edge.layer): edge.times for edge in graph.edges()}
 
 
-def save_snapshot(project: Project, label: str, *, replace: bool) -> tuple[Path, Snapshot]:
-    path, snapshot = _path_of(project, label), with_graph(project, _live)
-    if path.exists() and not replace:
-        raise CtxError("this snapshot exists", "choose another label, or add --force", path)
-    edges = [[*relation, count] for relation, count in sorted(snapshot.edges.items())]
+def snapshot_path(project: Project, label: str) -> Path:
+    """Where the snapshot with this label is, or would be. A label that cannot name a file is refused."""
+    fault = slug_fault(label)
+    if label == LIVE:
+        fault = "means the live graph"
+    if fault:
+        raise CtxError(f'the label "{label}" {fault}', "use letters, digits, dots and hyphens")
+    path = project.context / "snapshots" / f"{label}{_SUFFIX}"
+    require_trusted(path)
+    refuse_left_out(path)
+    return path
+
+
+def encode_snapshot(snapshot: Snapshot, label: str) -> bytes:
+    """The same graph always gives the same bytes, so that saving it again changes nothing in git."""
+    edges = [[*relation, times] for relation, times in sorted(snapshot.edges.items())]
     document = {"format": FORMAT, "label": label, "completeness": snapshot.completeness, "edges": edges}
-    path.parent.mkdir(parents=True, exist_ok=True)
-    unfinished = path.with_name(f".{path.name}.tmp")
-    unfinished.write_bytes(gzip.compress(json.dumps(document).encode(), mtime=0))
-    unfinished.replace(path)
-    return path, snapshot
+    return gzip.compress(json.dumps(document).encode(), mtime=0)
 
 
 def load_snapshot(project: Project, label: str) -> Snapshot:
-    if label == "now":
-        return with_graph(project, _live)
-    if not (path := _path_of(project, label)).is_file():
-        labels = ", ".join(sorted(other.name.removesuffix(".json.gz") for other in path.parent.glob("*.json.gz")))
-        raise CtxError("no such snapshot", f"there are: {labels}" if labels else "`ctx graph snapshot` makes one", path)
+    path = snapshot_path(project, label)
+    if not path.is_file():
+        raise CtxError("no such snapshot", _snapshots_in(path.parent), path)
     try:
         with gzip.open(path) as file:
             data = file.read(MAX_BYTES + 1)
         check_size(len(data), path)
-        document = json.loads(data)
-        if document["format"] > FORMAT:
-            raise CtxError(f"this snapshot has format {document['format']}", "upgrade ctx to read it", path)
-        return Snapshot(dict(document["completeness"]), {(a, b, layer): n for a, b, layer, n in document["edges"]})
-    except (OSError, EOFError, zlib.error, ValueError, KeyError, TypeError):
+        return _decode(data, path)
+    except (gzip.BadGzipFile, EOFError, zlib.error, ValueError, KeyError, TypeError, RecursionError):
         raise CtxError("this snapshot is damaged", "restore it from git", path) from None
 
 
-def difference(old: Snapshot, new: Snapshot) -> Difference:
-    """An edge whose count has changed is the same relation."""
-    return Difference(
-        list(_caveats(old, new)), sorted(new.edges.keys() - old.edges), sorted(old.edges.keys() - new.edges)
-    )
+def _decode(data: bytes, path: Path) -> Snapshot:
+    document = json.loads(data)
+    if document["format"] > FORMAT:
+        raise CtxError(f"this snapshot has format {document['format']}", "upgrade ctx to read it", path)
+    edges = {}
+    for *names, times in document["edges"]:
+        if not all(isinstance(name, str) for name in names):
+            raise TypeError
+        edges[Relation(*names)] = times
+    return Snapshot(dict(document["completeness"]), edges)
 
 
-def _caveats(old: Snapshot, new: Snapshot) -> Iterator[str]:
-    before, after = (Counter(layer for *_, layer in side.edges) for side in (old, new))
+def _snapshots_in(folder: Path) -> str:
+    """What to tell someone who named a snapshot that is not there."""
+    labels = [item.name.removesuffix(_SUFFIX) for item in list_folder(folder) if item.name.endswith(_SUFFIX)]
+    if labels:
+        return f"there are: {', '.join(sorted(labels))}"
+    return "`ctx graph snapshot` makes one"
+
+
+def caveats_between(old: Snapshot, new: Snapshot) -> Iterator[str]:
+    """How the two differ in what was indexed. That can change the edges though the code is the same."""
+    yield from _layers_on_one_side(old, new)
+    yield from _completeness_changes(old, new)
+
+
+def _layers_on_one_side(old: Snapshot, new: Snapshot) -> Iterator[str]:
+    before = Counter(relation.layer for relation in old.edges)
+    after = Counter(relation.layer for relation in new.edges)
     for layer in sorted(before.keys() ^ after.keys()):
-        side, count = "later" if layer in before else "earlier", before[layer] + after[layer]
-        yield f"layer {layer} is absent from the {side} side ({counted(count, 'edge')} on the other)"
-    # Roots that were inferred follow the code, so only a change to configured ones is a change of view.
-    configured = ".ctxrc" in (old.completeness.get("roots_from"), new.completeness.get("roots_from"))
-    for key in ("observed", "history", "no_extractor", "stale", *(["roots"] if configured else [])):
-        if old.completeness.get(key) != new.completeness.get(key):
-            yield f"{key} differs ({old.completeness.get(key)}, then {new.completeness.get(key)})"
+        side = "later" if layer in before else "earlier"
+        edges = counted(before[layer] + after[layer], "edge")
+        yield f"layer {layer} is absent from the {side} side ({edges} on the other)"
 
 
-def _live(graph: Graph) -> Snapshot:
-    status = graph.status()
-    completeness = {
-        key: status[key]
-        for key in ("artifacts", "layers", "history", "observed", "roots", "roots_from", "no_extractor")
-    }
-    edges = {
-        (a, b, layer): count for a, b, layer, count in graph.rows("SELECT source, target, layer, count FROM edges")
-    }
-    return Snapshot(completeness | {"commit": graph.meta("head"), "stale": len(graph.stale())}, edges)
-
-
-def _path_of(project: Project, label: str) -> Path:
-    if fault := "means the live graph" if label == "now" else slug_fault(label):
-        raise CtxError(f'the label "{label}" {fault}', "use letters, digits, dots and hyphens")
-    return project.context / "snapshots" / f"{label}.json.gz"
+def _completeness_changes(old: Snapshot, new: Snapshot) -> Iterator[str]:
+    # A snapshot from before `unseen` was recorded is taken to have seen every file.
+    earlier = {"unseen": 0, **old.completeness}
+    later = {"unseen": 0, **new.completeness}
+    keys = ["observed", "history", "no_extractor", "unseen", "stale"]
+    # Inferred roots change when the code does, so only a change to configured ones is a caveat.
+    if ".ctxrc" in (earlier.get("roots_from"), later.get("roots_from")):
+        keys.append("roots")
+    for key in keys:
+        if earlier.get(key) != later.get(key):
+            yield f"{key} differs ({earlier.get(key)}, then {later.get(key)})"

@@ -1,1 +1,1 @@
-"""What an agent is handed, fitted to a budget: the briefing and the execution packet."""
+"""What an agent is handed, fitted to a budget: briefings, packets, and the advice that hooks give."""

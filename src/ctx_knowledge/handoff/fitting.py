@@ -1,57 +1,68 @@
-"""Cutting a packet down to a budget, the least telling lines first."""
+"""Fitting an answer to a budget. Briefings, packets and hooks' replies all go through here.
 
-from bisect import bisect_right
-from collections.abc import Callable
+The caller offers pieces, the most needed first. The fitter measures the real output after each offer, so no
+heading, escape or note about what is missing can take the answer over its budget.
+"""
 
-from ctx_knowledge.handoff.execution import Packet
+from collections.abc import Callable, Hashable, Iterable, Mapping
+from itertools import islice
+from typing import Generic, TypeVar
+
+from ctx_knowledge.project.encoding import size_of, tokens_in
 from ctx_knowledge.project.errors import CtxError
-from ctx_knowledge.project.files import size_of, tokens_in
-from ctx_knowledge.project.text import visible
+from ctx_knowledge.project.options import option
+
+BYTES_A_TOKEN = 4
+# Most offers are shorter than this, and so are measured once.
+_FIRST_BATCH = 16
+
+Key = TypeVar("Key", bound=Hashable)
+Piece = TypeVar("Piece")
 
 
-def fitted(packet: Packet, render: Callable[[Packet], str], budget: int | None) -> str:
-    """The lists take turns to keep their next best line, so that a long one does not crowd out the rest."""
-    whole = visible(render(packet))
-    if budget is None or tokens_in(size_of(whole)) <= budget:
-        return whole
-    lengths = _lengths(packet)
-    turns = sorted(
-        (rank, order, name) for order, (name, length) in enumerate(lengths.items()) for rank in range(length)
-    )
+class Fitter(Generic[Key, Piece]):
+    """`chosen` holds the pieces taken so far. A piece replaces an earlier one with its key, and keeps its place.
 
-    def text_keeping(count: int) -> str:
-        names = [name for *_, name in turns[:count]]
-        return visible(render(_cut(packet, {name: names.count(name) for name in lengths})))
+    Each take makes a new `chosen`, so offers may be drawn from the old one while they are taken.
+    """
 
-    count = bisect_right(range(len(turns)), budget, key=lambda count: tokens_in(size_of(text_keeping(count))))
-    if not count:
-        least = tokens_in(size_of(text_keeping(0)))
-        raise CtxError(f"the item alone needs more than {budget} tokens", f"give --budget {least} or more")
-    return text_keeping(count - 1)
+    def __init__(self, render: Callable[[Mapping[Key, Piece]], str], budget: int) -> None:
+        self.chosen: dict[Key, Piece] = {}
+        self._render = render
+        self._most = budget * BYTES_A_TOKEN
+        self._size = size_of(render(self.chosen))
+        if self._size > self._most:
+            # A larger budget may take more digits to print.
+            least = tokens_in(self._size) + 2
+            raise CtxError(
+                f"even the shortest answer is over {budget} tokens", f"give {option('budget')} {least} or more"
+            )
 
+    @property
+    def room(self) -> int:
+        """The bytes that are still free."""
+        return self._most - self._size
 
-def _lengths(packet: Packet) -> dict[str, int]:
-    return {
-        "warnings": len(packet.warnings),
-        "discoveries": len(packet.discoveries),
-        "tests": len(packet.reach.tests),
-        "files": len(packet.reach.files),
-        "backward cone": len(packet.cone.backward),
-        "forward cone": len(packet.cone.forward),
-    }
+    def take(self, offers: Iterable[tuple[Key, Piece]], share: float = 1) -> None:
+        """Take pieces in order until one does not fit. Together they add at most `share` of the whole budget."""
+        limit = min(self._most, self._size + int(share * self._most))
+        remaining = iter(offers)
+        batch = list(islice(remaining, _FIRST_BATCH))
+        while batch and self._take_all(batch, limit):
+            batch = list(islice(remaining, 2 * len(batch)))
+        # What is left of the batch is too much, so halve it until the piece that does not fit is found.
+        while len(batch) > 1:
+            middle = len(batch) // 2
+            if self._take_all(batch[:middle], limit):
+                batch = batch[middle:]
+            else:
+                batch = batch[:middle]
 
-
-def _cut(packet: Packet, kept: dict[str, int]) -> Packet:
-    cone = packet.cone
-    nearest = set(sorted(cone.backward, key=cone.hops.__getitem__)[: kept["backward cone"]])
-    return packet._replace(
-        warnings=packet.warnings[: kept["warnings"]],
-        discoveries=packet.discoveries[: kept["discoveries"]],
-        reach=packet.reach._replace(
-            files=packet.reach.files[: kept["files"]], tests=packet.reach.tests[: kept["tests"]]
-        ),
-        cone=cone._replace(
-            backward=[item for item in cone.backward if item in nearest], forward=cone.forward[: kept["forward cone"]]
-        ),
-        omitted={name: packet.omitted.get(name, 0) + length - kept[name] for name, length in _lengths(packet).items()},
-    )
+    def _take_all(self, batch: list[tuple[Key, Piece]], limit: int) -> bool:
+        trial = self.chosen | dict(batch)
+        size = size_of(self._render(trial))
+        if size > limit:
+            return False
+        self.chosen = trial
+        self._size = size
+        return True

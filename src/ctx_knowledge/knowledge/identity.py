@@ -14,7 +14,7 @@ _PAIRS = [first + second for first in _BASE32 for second in _BASE32]
 # The patterns below are strings, compiled on first use: stamped entries never need them.
 _NUMBER = (
     r"(?i)\[([a-z]{1,8}-\d[\w-]*)\]"  # [LRN-20260410-001]
-    r"|\**((?:adr|rfc|dec|lrn|dr|[dlc])[- _]?#?\d+(?:[.-]\d+)*)\b"  # ADR-007, D1
+    r"|\**((?:[a-z]{0,2}dr|rfc|dec|lrn|[dlc])[- _]?#?\d+(?:[.-]\d+)*)\b"  # ADR-007, D1
     r"|\**((?-i:[A-Z]{1,8})-\d+|(?:decision|learning|lesson|entry|rule) #?\d+)\**(?:[:.)]| [-–—]|\Z)"  # OPS-4:
     r"|(#\d+\b|\d{1,4}(?:\.\d+)*(?=[.):](?: |\Z)| [-–—] ))"  # #12, 12.
 )
@@ -32,12 +32,15 @@ def read_heading(text: str) -> tuple[str, str]:
     """The timestamp and the title. A heading with no bracketed stamp is all title."""
     text = " ".join(unescape(text).split())
     stamp = _STAMP.match(text)
-    return (stamp[1], text[stamp.end() :]) if stamp else ("", text)
+    if stamp is None:
+        return "", text
+    return stamp[1], text[stamp.end() :]
 
 
 def identity(timestamp: str, title: str) -> str:
-    """What makes two entries the same one, blind to what formatters and file systems rewrite."""
-    title = " ".join(title.replace("\\", "").replace("\0", "\ufffd").split())
+    """An entry's key: two with the same key are copies. It ignores what formatters and file systems rewrite."""
+    title = title.replace("\\", "").replace("\0", "\ufffd")
+    title = " ".join(title.split())
     if "&" in title:
         import html
 
@@ -50,6 +53,7 @@ def identity(timestamp: str, title: str) -> str:
 def hashed_id(prefix: str, key: str) -> str:
     """The prefix and the first 40 bits of the SHA-256 of `key`, in base 32."""
     bits = int.from_bytes(sha256(key.encode(errors="replace")).digest()[:5])
+    # Ten bits, or two letters, at a time. This runs for every entry, and `base64` is several times slower.
     tail = _PAIRS[bits >> 30] + _PAIRS[bits >> 20 & 1023] + _PAIRS[bits >> 10 & 1023] + _PAIRS[bits & 1023]
     return f"{prefix}-{tail}"
 
@@ -66,25 +70,36 @@ def number_in(title: str) -> str:
 def date_in(title: str) -> str:
     """The date in a title as `YYYY-MM-DD`, or nothing where there is none or it reads two ways."""
     for pattern in _DATES:
-        if found := re.search(pattern, title):
-            month = found["month"].lower()
-            number = _MONTHS.index(month) + 1 if month in _MONTHS else int(month)
-            return _iso(int(found["year"]), number, int(found["day"]))
-    if found := re.search(_DAY_OR_MONTH_FIRST, title):
-        first, second, year = map(int, found.groups())
-        readings = {_iso(year, first, second), _iso(year, second, first)} - {""}
-        return readings.pop() if len(readings) == 1 else ""
-    return ""
+        found = re.search(pattern, title)
+        if found:
+            return _iso(int(found["year"]), _month_number(found["month"]), int(found["day"]))
+
+    found = re.search(_DAY_OR_MONTH_FIRST, title)
+    if not found:
+        return ""
+    first, second, year = map(int, found.groups())
+    readings = {_iso(year, month=first, day=second), _iso(year, month=second, day=first)} - {""}
+    if len(readings) != 1:
+        return ""
+    return readings.pop()
 
 
 def is_keyed(title: str) -> bool:
     """Whether a heading carries a date or a number, which marks it as a real entry's."""
     if not re.search(r"\d", title):
         return False
-    return any(re.search(pattern, title) for pattern in (*_DATES, _DAY_OR_MONTH_FIRST)) or bool(number_in(title))
+    has_date = any(re.search(pattern, title) for pattern in (*_DATES, _DAY_OR_MONTH_FIRST))
+    return has_date or bool(number_in(title))
+
+
+def _month_number(month: str) -> int:
+    if month.isdecimal():
+        return int(month)
+    return _MONTHS.index(month.casefold()) + 1
 
 
 def _iso(year: int, month: int, day: int) -> str:
+    """The date as `YYYY-MM-DD`, or nothing if there is no such day."""
     try:
         return date(year, month, day).isoformat()
     except ValueError:

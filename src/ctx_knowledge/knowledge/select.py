@@ -8,6 +8,13 @@ from typing import Generic, Protocol, TypeVar
 from ctx_knowledge.knowledge.identity import identity, number_in, read_heading
 from ctx_knowledge.project.errors import CtxError
 
+# Without its `L-`, a shorter start of an id would too often be an ordinary word.
+_SHORTEST_BARE_PREFIX = 4
+# `ADR 12` is a number. Anything longer is a title, even if it opens with one.
+_MOST_WORDS_IN_A_NUMBER = 2
+_MOST_LISTED = 3
+_MOST_SUGGESTED = 2
+
 
 class Selectable(Protocol):
     @property
@@ -30,37 +37,48 @@ class Selector(Generic[Item]):
         self._items = list(items)
 
     def matches(self, query: str) -> list[Item]:
+        """The entries with this id. Failing those the ones with this name, and then those whose id starts so."""
         query = query.strip()
-        if exact := self._by_id.get(query.lower()):
-            return exact
-        number = number_in(f"{query}:")
-        names = [identity(*read_heading(query)).casefold(), query.strip("[]")]
-        for name in [*names, f"#{number}"] if number and len(query.split()) <= 2 else names:
-            if named := self._by_name.get(name):
-                return named
-        return [item for id in self._ids_starting(query.lower()) for item in self._by_id[id]] if query else []
+        if query.lower() in self._by_id:
+            return self._by_id[query.lower()]
+        for name in _readings_of(query):
+            if name in self._by_name:
+                return self._by_name[name]
+        return self._with_id_starting(query.lower())
 
     def one(self, query: str) -> Item:
+        """The entry that `query` names. None, or several, is a refusal."""
         found = self.matches(query)
         if not found:
-            raise CtxError(f'no entry is called "{query}"', self._hint(query))
+            raise CtxError(f'no entry is called "{query}"', self.hint(query))
         if len(found) > 1:
-            listed = ", ".join(f'{item.id} "{item.title}" at {item.place}' for item in found[:3])
-            more = f" and {len(found) - 3} more" if len(found) > 3 else ""
-            twins = len({item.id for item in found}) == 1
-            raise CtxError(f'"{query}" fits {listed}{more}', "run `ctx validate`" if twins else "give the whole id")
+            raise ambiguous(query, found)
         return found[0]
 
-    def _hint(self, query: str) -> str:
+    def hint(self, query: str) -> str:
+        """What to try when `query` names nothing."""
         if query.upper().startswith(("W-", "G-")):
             return "for a task or goal, use `ctx packet` or `ctx task`"
-        near = [f'{item.id} "{item.title}"' for item in self._items if query.casefold() in item.title.casefold()]
-        return f"did you mean {' or '.join(near[:2])}?" if near else "`ctx search WORDS` and `ctx list` give ids"
+        near = [item for item in self._items if query.casefold() in item.title.casefold()]
+        if not near:
+            return "`ctx search WORDS` and `ctx list` give ids"
+        suggestions = " or ".join(f'{item.id} "{item.title}"' for item in near[:_MOST_SUGGESTED])
+        return f"did you mean {suggestions}?"
 
-    def _ids_starting(self, prefix: str) -> list[str]:
-        ids = self._sorted_ids
-        starts = [prefix] if "-" in prefix else [f"{kind}-{prefix}" for kind in "cdl" if len(prefix) > 3]
-        return [id for start in starts for id in ids[bisect_left(ids, start) : bisect_left(ids, start + "~")]]
+    def _with_id_starting(self, prefix: str) -> list[Item]:
+        if "-" in prefix:
+            starts = [prefix]
+        elif len(prefix) >= _SHORTEST_BARE_PREFIX:
+            starts = [f"{letter}-{prefix}" for letter in "cdl"]
+        else:
+            return []
+        found = []
+        for start in starts:
+            first = bisect_left(self._sorted_ids, start)
+            after_last = bisect_left(self._sorted_ids, start + "~")  # `~` sorts after every character of an id.
+            for id in self._sorted_ids[first:after_last]:
+                found.extend(self._by_id[id])
+        return found
 
     @cached_property
     def _by_id(self) -> dict[str, list[Item]]:
@@ -77,9 +95,40 @@ class Selector(Generic[Item]):
     def _by_name(self) -> dict[str, list[Item]]:
         by_name: dict[str, list[Item]] = {}
         for item in self._items:
-            names = {identity(stamp, item.title).casefold() for stamp in ("", item.timestamp)}
-            if name := item.timestamp or ((number := number_in(item.title)) and f"#{number}"):
-                names.add(name)
-            for name in names:
+            for name in _names_of(item):
                 by_name.setdefault(name, []).append(item)
         return by_name
+
+
+def _names_of(item: Selectable) -> set[str]:
+    """An entry's title, its whole heading, its timestamp and its number."""
+    names = {identity("", item.title).casefold()}
+    if item.timestamp:
+        names.add(identity(item.timestamp, item.title).casefold())
+        names.add(item.timestamp)
+    number = number_in(item.title)
+    if number:
+        names.add(f"#{number}")
+    return names
+
+
+def _readings_of(query: str) -> list[str]:
+    """The query as a heading or title, as a timestamp and as a number, each spelt as `_names_of` spells it."""
+    timestamp, title = read_heading(query)
+    readings = [identity(timestamp, title).casefold(), query.strip("[]")]
+    number = number_in(f"{query}:")
+    if number and len(query.split()) <= _MOST_WORDS_IN_A_NUMBER:
+        # adr-tools titles a record "7. Use tea", and people cite that as ADR-7.
+        bare = number.removeprefix("adr")
+        readings += [f"#{number}", f"#{bare}", f"#adr{bare}"]
+    return readings
+
+
+def ambiguous(query: str, found: list[Item]) -> CtxError:
+    listed = ", ".join(f'{item.id} "{item.title}" at {item.place}' for item in found[:_MOST_LISTED])
+    if len(found) > _MOST_LISTED:
+        listed += f" and {len(found) - _MOST_LISTED} more"
+    message = f'"{query}" fits {listed}'
+    if len({item.id for item in found}) == 1:
+        return CtxError(message, "run `ctx validate`")
+    return CtxError(message, "give the whole id")

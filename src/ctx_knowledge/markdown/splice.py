@@ -6,9 +6,13 @@ from typing import NamedTuple
 
 _LINE_END = re.compile(r"\r\n|\r|\n")
 _RULE = re.compile(r" {0,3}([-_*])(?:[ \t]*+\1){2,}+[ \t]*")
+# Enough characters to see how a text ends, without copying a large page.
+_LOOK_BACK = 200
 
 
 class Edit(NamedTuple):
+    """`text` in place of what lies between two offsets."""
+
     start: int
     end: int
     text: str
@@ -16,11 +20,14 @@ class Edit(NamedTuple):
 
 def splice(text: str, edits: Iterable[Edit]) -> str:
     """Apply edits that do not overlap. Insertions at one offset keep their order."""
-    pieces, position = [], 0
+    pieces = []
+    position = 0
     for edit in sorted(edits, key=lambda edit: (edit.start, edit.end)):
-        pieces += [text[position : edit.start], edit.text]
+        pieces.append(text[position : edit.start])
+        pieces.append(edit.text)
         position = edit.end
-    return "".join([*pieces, text[position:]])
+    pieces.append(text[position:])
+    return "".join(pieces)
 
 
 def line_ending(text: str) -> str:
@@ -30,6 +37,7 @@ def line_ending(text: str) -> str:
 
 
 def with_ending(text: str, ending: str) -> str:
+    """`text` with each of its line endings changed to `ending`."""
     return _LINE_END.sub(ending, text)
 
 
@@ -38,22 +46,31 @@ def split_lines(text: str) -> list[str]:
     return _LINE_END.split(text)
 
 
+def text_before(text: str, offset: int) -> str:
+    """As much of the text before `offset` as `end_of_line` and `blank_line` need."""
+    return text[max(0, offset - _LOOK_BACK) : offset]
+
+
 def end_of_line(before: str, ending: str) -> str:
     """What to add to `before` so that the next text starts a line."""
-    return "" if before in ("", "\ufeff") or before.endswith(("\n", "\r")) else ending
+    if before in ("", "\ufeff") or before.endswith(("\n", "\r")):
+        return ""
+    return ending
 
 
 def blank_line(before: str, ending: str) -> str:
     """What to add to `before` so that the next text follows a blank line."""
     if before in ("", "\ufeff"):
         return ""
-    tail, padding = before[-200:], ""
+    tail = before[-_LOOK_BACK:]
+    padding = ""
     while not with_ending(tail + padding, "\n").replace(" ", "").endswith("\n\n"):
         padding += ending
     return padding
 
 
 def is_rule(line: str) -> bool:
+    """Whether a line is a horizontal rule, such as `---`."""
     return _RULE.fullmatch(line) is not None
 
 
@@ -72,8 +89,9 @@ def content_end(text: str) -> int:
 
 
 def last_line_start(text: str, end: int) -> int:
-    # A bounded look back first, or a file with one kind of ending would be searched whole for the other.
-    reach = 256
+    """Where the line starts that runs up to `end`."""
+    # Look back only a little at first. Otherwise a file that has no `\r` would be searched whole for one.
+    reach = _LOOK_BACK
     while True:
         low = max(0, end - reach)
         start = max(text.rfind("\n", low, end), text.rfind("\r", low, end)) + 1

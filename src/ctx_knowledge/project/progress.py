@@ -10,6 +10,7 @@ reporter: ContextVar[Callable[[str, int, int], None]] = ContextVar("reporter", d
 
 
 def tracked(items: Iterable[Item], total: int, doing: str) -> Iterator[Item]:
+    """Give each item, and report the progress after it. `doing` is a label such as "Reading files"."""
     report = reporter.get()
     for done, item in enumerate(items, 1):
         yield item

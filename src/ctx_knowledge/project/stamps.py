@@ -1,34 +1,54 @@
-"""Telling cheaply that a file has not changed. The post-edit hook imports this, so it does without pathlib."""
+"""Telling cheaply that a file has not changed. Hooks stamp every page, so this keeps to strings, which are quick."""
 
 import os
 import time
-from zlib import crc32
+from zlib import adler32, crc32
 
-# A file written this recently could change again and keep its time. Some disks count only whole seconds.
+from ctx_knowledge.project import system
+
 _SECOND = 1_000_000_000
-_FINE_TICK, _COARSE_TICK = _SECOND // 10, 2 * _SECOND
+# A file written this recently could change again and keep its time. Some disks count only whole seconds.
+_FINE_TICK = _SECOND // 10
+_COARSE_TICK = 2 * _SECOND
+_PIECE_BYTES = 1 << 20
 
 
 def stamp_of(path: "str | os.PathLike[str]") -> str:
-    """Equal stamps mean equal contents. An empty one says nothing, so compare the contents instead."""
+    """A value that is equal only for equal contents, found without reading the file.
+
+    It is empty if the file is missing or has only just been written. Then compare the contents instead.
+    """
     try:
         status = os.stat(path)
     except OSError:
         return ""
-    if abs(time.time_ns() - status.st_mtime_ns) < (_FINE_TICK if status.st_mtime_ns % _SECOND else _COARSE_TICK):
+    modified = status.st_mtime_ns
+    age = abs(time.time_ns() - modified)
+    if age < _COARSE_TICK and (age < _FINE_TICK or modified % _SECOND == 0):
         return ""
-    return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns} {status.st_ino}"
+    stamp = f"{status.st_size} {modified} {status.st_ctime_ns} {status.st_ino}"
+    if system.WINDOWS:  # There `ctime` is when the file was made, so an edit can leave all of the above as it was.
+        return f"{stamp} {checksum_of(path)}"
+    return stamp
 
 
 def checksum_of(path: "str | os.PathLike[str]") -> str:
     """Equal for equal contents, and empty for what is not a readable file."""
     if not os.path.isfile(path):
         return ""
-    size = checksum = 0
+    size = 0
+    checksum = 0
     try:
         with open(path, "rb") as file:
-            while piece := file.read(1 << 20):
-                size, checksum = size + len(piece), crc32(piece, checksum)
+            for piece in iter(lambda: file.read(_PIECE_BYTES), b""):
+                size += len(piece)
+                checksum = crc32(piece, checksum)
     except OSError:
         return ""
     return f"{size} {checksum:x}"
+
+
+def checksum_of_text(text: str) -> str:
+    """A short stand-in for many stamps together."""
+    data = text.encode(errors="replace")
+    return f"{len(data)} {crc32(data):x} {adler32(data):x}"

@@ -1,107 +1,110 @@
-"""The one writer. Every change to a user's file goes through `exclusively`."""
+"""The one writer of the memory's files: transactions that hold their locks, and are undone if they fail."""
 
-import os
 import stat
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
+from contextvars import ContextVar
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
-from ctx_knowledge.project.cache import CACHE_NAME, cache_in
+from ctx_knowledge.project.encoding import encode
 from ctx_knowledge.project.errors import CtxError
-from ctx_knowledge.project.files import encode
+from ctx_knowledge.project.files import signature_of
+from ctx_knowledge.project.locks import Lock
+from ctx_knowledge.project.system import flush_folder
+from ctx_knowledge.project.trust import require_trusted
+from ctx_knowledge.project.whole_files import (
+    ATTEMPTS,
+    cannot_write,
+    delete_leftovers,
+    holds,
+    mode_of,
+    random_name,
+    require_writable,
+    write_durably,
+)
 
 LOCK_SECONDS = 30
-ATTEMPTS = 8
+_PAUSE_SECONDS = 0.02
+# On Windows a reader's open handle blocks a rename for a moment: access denied, or a sharing violation.
+_BUSY_ON_WINDOWS = (5, 32)
 
 Result = TypeVar("Result")
+Work = Callable[["Writer"], Result]
 
 
-class _StartOver(Exception):
-    """What was read no longer holds: someone else wrote the file, or the lock vanished."""
+class _StartOver(BaseException):
+    """What was read no longer holds: someone else wrote the file, or a lock is not ours.
+
+    It is no `Exception`, so that it passes any handler on its way out of the work.
+    """
 
 
 class _Step(NamedTuple):
+    """One write to a file, with what is needed to undo it. `None` stands for no file."""
+
+    writer: "Writer"
     path: Path
     before: bytes | None
     after: bytes | None
 
 
-def exclusively(root: Path, work: Callable[["Writer"], Result]) -> Result:
-    """Run `work` under the lock of `root`, and undo its writes if it fails.
+def exclusively(guards: Path | Sequence[Path], work: Work[Result], *, dry_run: bool = False) -> Result:
+    """Run `work` under the locks of the files `guards`, and undo its writes if it fails.
 
-    `work` must read what it needs afresh on each call: it runs again when a file changes under it.
+    `work` must read what it needs afresh on each call: it runs again when a file changes under it. A call from within
+    `work` joins the same transaction. A dry run takes no lock, and its writer changes nothing.
     """
-    from filelock import FileLock, Timeout
-
-    root = root.resolve()
-    for attempt in range(ATTEMPTS):
-        time.sleep(0.02 * attempt)
-        lock = root.parent / CACHE_NAME / f"{root.name.lower()}.lock"
-        try:
-            cache_in(root.parent)
-            with FileLock(lock).acquire(timeout=LOCK_SECONDS, poll_interval=0.01):
-                return Writer(root, lock).run(work)
-        except _StartOver:
-            continue
-        except Timeout:
-            message = f"another writer has held the lock for the limit of {LOCK_SECONDS} s"
-            raise CtxError(message, "wait for it or stop it, then run this again", root) from None
-        except FileNotFoundError:
-            if not root.parent.is_dir():
-                raise
-    raise CtxError("something else keeps changing these files", "stop it, then run this again", root)
+    if isinstance(guards, Path):
+        guards = [guards]
+    real_guards = [_real(guard) for guard in guards]
+    outer = _current.get()
+    if dry_run or (outer and outer.dry_run):
+        return _Transaction(dry_run=True).run(real_guards, work)
+    if outer:
+        return outer.join(real_guards, work)
+    return _Transaction().run_until_undisturbed(real_guards, work)
 
 
 class Writer:
-    """Atomic writes that remember how to undo themselves, for as long as one lock is held."""
+    """Atomic writes that the transaction can undo. A new file is as private as `root`, whose lock is held."""
 
-    def __init__(self, root: Path, lock: Path) -> None:
+    def __init__(self, transaction: "_Transaction", root: Path) -> None:
+        self._transaction = transaction
         self._root = root
-        self._lock = lock
-        self._lock_stat = lock.stat()
-        self._steps: list[_Step] = []
-        self._new_folders: list[Path] = []
 
-    def run(self, work: Callable[["Writer"], Result]) -> Result:
-        for path in self._lock.parent.glob("*.tmp"):
-            if path.name.startswith(f"{self._lock.stem}."):  # Left by a writer that was killed.
-                path.unlink(missing_ok=True)
-        try:
-            return work(self)
-        except BaseException:
-            self._undo()
-            raise
+    @property
+    def dry_run(self) -> bool:
+        return self._transaction.dry_run
 
     def write(self, path: Path, before: str | None, after: str | None) -> None:
         """Replace the text `before` with `after`. `None` stands for no file."""
         if before == after:
             return
-        old, new = (None if text is None else encode(text, path) for text in (before, after))
-        step = _Step(path.resolve(), old, new)
-        self._steps.append(step)
+        step = _Step(self, _real(path), _encoded(before, path), _encoded(after, path))
+        if self.dry_run:
+            return
+        self._transaction.steps.append(step)
         try:
-            self._replace(*step)
+            self.replace(step.path, step.before, step.after)
         except _StartOver:
-            self._steps.pop()
+            self._transaction.steps.pop()
             raise
         except OSError as error:
-            # On Windows a reader's open handle blocks a rename for a moment.
-            if not self._holds_lock() or getattr(error, "winerror", None) in (5, 32):
+            if not self._transaction.holds_locks() or getattr(error, "winerror", None) in _BUSY_ON_WINDOWS:
                 raise _StartOver from error
-            raise CtxError(
-                f"cannot write: {error.strerror or error}", "mend that, then run this again", path
-            ) from error
+            raise cannot_write(path, error) from error
 
     def confirm(self, path: Path, text: str) -> None:
         """Read a file back, and start over unless it holds exactly `text`."""
-        if not _holds(path, text.encode()):
+        if not self.dry_run and not holds(path, text.encode()):
             raise _StartOver
 
-    def _replace(self, path: Path, before: bytes | None, after: bytes | None) -> None:
-        if before is not None and path.exists() and not os.access(path, os.W_OK):
-            raise PermissionError("the file is read-only")
+    def replace(self, path: Path, before: bytes | None, after: bytes | None) -> None:
+        """Make one write, or undo one. It starts the transaction over unless the file holds `before`."""
+        if before is not None:
+            require_writable(path)
         if after is None:
             self._expect(path, before)
             path.unlink()
@@ -109,92 +112,162 @@ class Writer:
             self._make_folder(path.parent)
             temporary = self._temporary_for(path)
             try:
-                _write_durably(temporary, after, self._mode_for(path))
+                write_durably(temporary, after, self._mode_for(path))
                 self._expect(path, before)
                 temporary.replace(path)
             finally:
                 temporary.unlink(missing_ok=True)
-        _sync_folder(path.parent)
+        flush_folder(path.parent)
 
     def _expect(self, path: Path, before: bytes | None) -> None:
+        """Start over if the file does not hold `before`, or if a lock has been lost."""
+        seen = signature_of(path)
+        if not holds(path, before) or not self._transaction.holds_locks():
+            raise _StartOver
         # Comparing a large file takes time, so a second look at its status comes last of all.
-        seen = _signature(path)
-        if not _holds(path, before) or not self._holds_lock() or _signature(path) != seen:
+        if signature_of(path) != seen:
             raise _StartOver
 
-    def _holds_lock(self) -> bool:
-        try:
-            return os.path.samestat(self._lock.stat(), self._lock_stat)
-        except OSError:
-            return False
-
     def _temporary_for(self, path: Path) -> Path:
-        """In the cache, where a kill leaves nothing in sight, unless a rename cannot reach from there."""
-        same_disk = path.parent.stat().st_dev == self._lock_stat.st_dev
-        folder = self._lock.parent if same_disk else path.parent
-        return folder / f"{self._lock.stem}.{os.urandom(6).hex()}.tmp"
+        """Where to write before the rename: out of sight in the cache, if that is on the same disk."""
+        lock = self._transaction.locks[self._root]
+        name = f"{lock.path.stem}.{random_name()}.tmp"
+        if path.parent.stat().st_dev == lock.status.st_dev:
+            return lock.path.parent / name
+        return path.parent / name
 
     def _mode_for(self, path: Path) -> int | None:
-        """A file keeps its mode, and a new one is as private as its root."""
         if path.exists():
-            return stat.S_IMODE(path.stat().st_mode)
-        return self._root.stat().st_mode & 0o666 | stat.S_IWUSR if self._root.is_file() else None
+            return mode_of(path)
+        if self._root.is_file():
+            return mode_of(self._root) & 0o666 | stat.S_IWUSR
+        return None
 
     def _make_folder(self, folder: Path) -> None:
-        if not folder.is_dir():
-            self._make_folder(folder.parent)
-            folder.mkdir(exist_ok=True)
-            self._new_folders.append(folder)
-            _sync_folder(folder.parent)
+        if folder.is_dir():
+            return
+        self._make_folder(folder.parent)
+        folder.mkdir(exist_ok=True)
+        self._transaction.new_folders.append(folder)
+        flush_folder(folder.parent)
 
-    def _undo(self) -> None:
+
+class _Transaction:
+    """The locks that are held, and the writes made under them so far."""
+
+    def __init__(self, *, dry_run: bool = False) -> None:
+        self.dry_run = dry_run
+        self.locks: dict[Path, Lock] = {}
+        self.steps: list[_Step] = []
+        self.new_folders: list[Path] = []
+        self._guards: set[Path] = set()
+
+    def run_until_undisturbed(self, guards: list[Path], work: Work[Result]) -> Result:
+        """Take the locks and run `work`. Start again, a few times at most, if someone else changes a file meanwhile."""
+        self._guards.update(guards)
+        for attempt in range(ATTEMPTS):
+            if attempt:
+                time.sleep(_PAUSE_SECONDS * attempt)
+            try:
+                self._wait_for_locks()
+                return self.run(guards, work)
+            except _StartOver:
+                continue
+            finally:
+                self._release()
+        raise CtxError("something else keeps changing these files", "stop it, then run this again", guards[0])
+
+    def join(self, guards: list[Path], work: Work[Result]) -> Result:
+        """Run `work` inside this transaction, taking any further locks that it needs.
+
+        Waiting for one lock while holding another could deadlock. So if one is busy, the whole transaction starts over.
+        """
+        self._guards.update(guards)
+        for guard in guards:
+            if guard not in self.locks and not self._take(guard, seconds=0):
+                raise _StartOver
+        return self.run(guards, work)
+
+    def run(self, guards: list[Path], work: Work[Result]) -> Result:
+        """Run `work` once, and undo its writes if it raises."""
+        steps_before = len(self.steps)
+        folders_before = len(self.new_folders)
+        token = _current.set(self)
+        try:
+            return work(Writer(self, guards[0]))
+        except BaseException:
+            self._undo(steps_before, folders_before)
+            raise
+        finally:
+            _current.reset(token)
+
+    def holds_locks(self) -> bool:
+        return all(lock.is_held() for lock in self.locks.values())
+
+    def _wait_for_locks(self) -> None:
+        """Every writer takes its locks in one order, so no two wait for each other."""
+        for guard in sorted(self._guards):
+            if not self._take(guard, seconds=LOCK_SECONDS):
+                message = f"another writer has held the lock for the limit of {LOCK_SECONDS} s"
+                raise CtxError(message, "wait for it or stop it, then run this again", guard)
+
+    def _take(self, guard: Path, seconds: float) -> bool:
+        """Wait up to `seconds` for the lock on `guard`, and say whether we got it."""
+        try:
+            lock = Lock(guard)
+        except FileNotFoundError:
+            if guard.parent.is_dir():  # The cache was deleted just now.
+                raise _StartOver from None
+            raise
+
+        # Two names that differ only in case share a lock.
+        for held in self.locks.values():
+            if held.path == lock.path:
+                lock.close()
+                self.locks[guard] = held
+                return True
+
+        self.locks[guard] = lock
+        if not lock.take(seconds):
+            self.locks.pop(guard).close()
+            return False
+        if not lock.is_held():
+            raise _StartOver
+        delete_leftovers(lock.path.parent, prefix=f"{lock.path.stem}.")
+        return True
+
+    def _release(self) -> None:
+        for lock in set(self.locks.values()):
+            lock.close()
+        self.locks.clear()
+        self.steps.clear()
+        self.new_folders.clear()
+
+    def _undo(self, steps_kept: int, folders_kept: int) -> None:
         """Walk back through the same states as on the way in, so that stopping anywhere loses nothing.
 
-        It stops at a file that someone else has changed, and at once if the lock is gone: another
-        writer may already rely on what was written.
+        It stops at a file that someone else has changed, and at once if a lock is gone: another writer may already
+        rely on what was written. A step that could not be undone stays, so that no outer undo gets past it either.
         """
         with suppress(OSError, _StartOver):
-            for path, before, after in reversed(self._steps):
-                if not _holds(path, before):
-                    self._replace(path, after, before)
-            for folder in reversed(self._new_folders):
-                folder.rmdir()
+            while len(self.steps) > steps_kept:
+                step = self.steps[-1]
+                if not holds(step.path, step.before):
+                    step.writer.replace(step.path, step.after, step.before)
+                self.steps.pop()
+            while len(self.new_folders) > folders_kept:
+                self.new_folders.pop().rmdir()
 
 
-def _holds(path: Path, data: bytes | None) -> bool:
-    """Compared a piece at a time, which is quicker than making another copy of a large page."""
-    if data is None or not path.exists():
-        return data is None and not path.exists()
-    offset = 0
-    with path.open("rb") as file:
-        while (piece := file.read(1 << 16)) and data.startswith(piece, offset):
-            offset += len(piece)
-    return not piece and offset == len(data)
+_current: ContextVar[_Transaction | None] = ContextVar("transaction", default=None)
 
 
-def _signature(path: Path) -> tuple[int, int, int] | None:
-    if not path.exists():
+def _real(path: Path) -> Path:
+    require_trusted(path)
+    return path.resolve()
+
+
+def _encoded(text: str | None, path: Path) -> bytes | None:
+    if text is None:
         return None
-    status = path.stat()
-    return status.st_ino, status.st_size, status.st_mtime_ns
-
-
-def _write_durably(path: Path, data: bytes, mode: int | None) -> None:
-    with path.open("xb") as file:
-        if mode is not None:
-            path.chmod(mode)
-        file.write(data)
-        file.flush()
-        os.fsync(file.fileno())
-    if not _holds(path, data):
-        raise OSError("the write was cut short")
-
-
-def _sync_folder(folder: Path) -> None:
-    """Make a rename outlast a power cut. Windows cannot open a folder, and journals renames itself."""
-    if os.name == "posix":
-        descriptor = os.open(folder, os.O_RDONLY)
-        try:
-            os.fsync(descriptor)
-        finally:
-            os.close(descriptor)
+    return encode(text, path)

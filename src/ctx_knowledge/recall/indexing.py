@@ -1,81 +1,94 @@
-"""Putting changed pages into the index."""
+"""Finding the pages that have changed since they were indexed."""
 
-import json
 import os
-import re
 import sqlite3
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 
-from ctx_knowledge.knowledge.anchors import mentions_in, surfaces_of, tags_of
-from ctx_knowledge.knowledge.entry import Entry
-from ctx_knowledge.knowledge.health import unread_text
-from ctx_knowledge.knowledge.invariants import conflict_markers, unclosed_block
-from ctx_knowledge.knowledge.page import Page
-from ctx_knowledge.knowledge.roots import Root
-from ctx_knowledge.knowledge.tree import parse_in, slug_in
-from ctx_knowledge.project.files import size_of
-from ctx_knowledge.project.progress import tracked
-from ctx_knowledge.recall.index import fingerprint
-from ctx_knowledge.recall.terms import joined_forms, search_text
+from ctx_knowledge.knowledge.borrowed.listing import borrowed_places
+from ctx_knowledge.knowledge.borrowed.place import BorrowedPlace
+from ctx_knowledge.knowledge.removed import removed_ids
+from ctx_knowledge.project.database import transaction
+from ctx_knowledge.project.files import read_together
+from ctx_knowledge.project.locate import Project
+from ctx_knowledge.recall.caches import read_setting, write_setting
+from ctx_knowledge.recall.deadline import Deadline
+from ctx_knowledge.recall.listing import Listing, list_pages
 
 
-def store_pages(database: sqlite3.Connection, roots: Mapping[str, Root], texts: Mapping[str, str | None]) -> None:
-    """Index these pages again. `None` stands for one that is gone."""
-    rows = dict(database.execute("SELECT hash, row FROM entries"))
-    for path, text in texts.items():
-        database.execute("DELETE FROM places WHERE path = ?", [path])
-        if text is None:
-            database.execute("DELETE FROM pages WHERE path = ?", [path])
-            continue
-        page = parse_in(roots[path], Path(path), text)
-        theme, places = slug_in(roots[path], page.path), []
-        for entry in tracked(page.entries, len(page.entries), f"Indexing {page.path.name}"):
-            if (digest := fingerprint(page.kind, entry.content + entry.tail.rstrip())) not in rows:
-                rows[digest] = _store_entry(database, entry, digest)
-            places.append((path, entry.line, rows[digest], theme))
-        database.executemany("INSERT INTO places VALUES (?, ?, ?, ?)", places)
-        bullets = [(b.name, b.gist, os.path.normpath(page.path.parent / b.link)) for b in page.bullets if b.link]
-        database.execute(
-            "UPDATE pages SET bullets = ?, gaps = ? WHERE path = ?",
-            (json.dumps(bullets), json.dumps(_gaps(page)), path),
-        )
-    unplaced = database.execute("SELECT row FROM entries WHERE row NOT IN (SELECT row FROM places)").fetchall()
-    for table, column in (("entries", "row"), ("contents", "row"), ("anchors", "row"), ("words", "rowid")):
-        database.executemany(f"DELETE FROM {table} WHERE {column} = ?", unplaced)
+class TooMuchToRead(Exception):
+    """The changed pages are larger than the caller would wait for."""
 
 
-def _store_entry(database: sqlite3.Connection, entry: Entry, digest: bytes) -> int:
-    # What follows under a `#` may be the entry's rest, so it is searched with it.
-    content = entry.text + entry.tail.rstrip() if entry.tail else entry.content
-    facts = (entry.id, entry.kind.name, entry.timestamp, entry.date, entry.title, entry.superseded)
-    row = database.execute(
-        "INSERT INTO entries VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-        (digest, *facts, bool(entry.values("Stale")), size_of(content)),
-    ).lastrowid
-    database.execute("INSERT INTO contents VALUES (?, ?)", (row, content))
-    database.execute(
-        "INSERT INTO words (rowid, title, body, joined) VALUES (?, ?, ?, ?)",
-        (
-            row,
-            search_text(entry.title),
-            search_text(entry.body + entry.tail),
-            f"{entry.id[2:]} {joined_forms(content)}",
-        ),
+def refresh(
+    project: Project, database: sqlite3.Connection, deadline: Deadline, most_bytes: int | None = None
+) -> Listing:
+    """Bring the index up to date, or as far as the deadline allows. Gives the project's pages."""
+    borrowed = borrowed_places(project)
+    basis = _basis_of(project, borrowed)
+    pages = list_pages(project, borrowed)
+    with transaction(database, "DEFERRED"):
+        indexed = _known_stamps(database, basis)
+        if pages.is_as(indexed) and read_setting(database, "basis") == basis:
+            return pages
+    if most_bytes is not None and _size_of(pages.changed_since(indexed)) > most_bytes:
+        raise TooMuchToRead
+
+    from ctx_knowledge.recall.storing import PageText, Rules, store_pages
+    from ctx_knowledge.recall.verdicts import judge_claims
+
+    rules = Rules(
+        basis=basis,
+        removed=removed_ids(project),
+        borrows=bool(borrowed),
+        has_outer=any(place.origin for place in borrowed),
     )
-    database.executemany("INSERT OR IGNORE INTO anchors VALUES (?, ?, ?)", ((*pair, row) for pair in _anchors(entry)))
-    return row or 0
+
+    # The listing above serves for the first attempt. Any later one needs its own.
+    listings = chain([pages], iter(lambda: list_pages(project, borrowed_places(project)), None))
+
+    def store() -> Listing:
+        known = _known_stamps(database, basis)
+        pages, texts = read_together(lambda: _read_changed(listings, known))
+        changed = [PageText(path, pages.places[path], pages.stamps[path], text) for path, text in texts.items()]
+        store_pages(database, changed, present=pages.stamps.keys(), rules=rules, deadline=deadline)
+        write_setting(database, "basis", basis)
+        return pages
+
+    with transaction(database):
+        pages = store()
+        if judge_claims(database):  # Some pages turn out to have an entry that is in another place too.
+            pages = store()
+    return pages
 
 
-def _anchors(entry: Entry) -> Iterator[tuple[str, str]]:
-    if entry.fields:
-        yield from (("surface", path) for path in surfaces_of(entry))
-        yield from (("tag", tag) for tag in tags_of(entry))
-        yield from (("from", re.split(r"[\s(]", value)[0].casefold()) for value in entry.values("From"))
-        yield from (("checked", field.value) for field in entry.fields if field.name == "Checked")
-    yield from (("mention", path) for path in mentions_in(f"{entry.title} {entry.prose}"))
+def _basis_of(project: Project, borrowed: Sequence[BorrowedPlace]) -> str:
+    """What decides, besides a page's own text, what is indexed of it."""
+    bases = [place.basis for place in borrowed]
+    return ascii([sorted(removed_ids(project)), sorted(project.settings.files.items()), bases])
 
 
-def _gaps(page: Page) -> list[tuple[int, str]]:
-    found = [*conflict_markers(page.outline, page.path), *unclosed_block(page.outline, page.path), *unread_text(page)]
-    return [(finding.line, f"{finding.code}: {finding.message}") for finding in found]
+def _known_stamps(database: sqlite3.Connection, basis: str) -> dict[str, str]:
+    """The stamp that each page had when it was indexed. None counts once the basis has changed."""
+    if read_setting(database, "basis") != basis:
+        return {}
+    return dict(database.execute("SELECT path, stamp FROM pages"))
+
+
+def _size_of(paths: Iterable[str]) -> int:
+    size = 0
+    for path in paths:
+        with suppress(OSError):  # A digest may have deleted it just now.
+            size += os.path.getsize(path)  # noqa: PTH202
+    return size
+
+
+def _read_changed(listings: Iterator[Listing], known: Mapping[str, str]) -> tuple[Listing, dict[str, str]]:
+    """All the pages, and the text of those that may have changed."""
+    while True:
+        pages = next(listings)
+        texts = {path: pages.places[path].text_of(Path(path)) for path in pages.changed_since(known)}
+        if not pages.may_miss_a_move(read=texts):
+            return pages, texts

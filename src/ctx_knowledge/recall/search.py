@@ -1,114 +1,148 @@
-"""Searching and listing entries, wherever they live."""
+"""Searching by words. Unlike `retrieve`, a search has no floor, and finds superseded and stale entries too.
 
-from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+The page ranks in the same way, in `view/assets/scripts/matching.js`, and a test holds the two to one order.
+"""
 
-from ctx_knowledge.project.errors import CtxError
-from ctx_knowledge.recall.filters import Filters, condition_for, rows_passing, warnings_for
+import os
+from collections import defaultdict
+from collections.abc import Mapping
+from typing import NamedTuple, TypeVar
+
 from ctx_knowledge.recall.index import Index, Indexed
-from ctx_knowledge.recall.query import Query, parse_query
-from ctx_knowledge.recall.snippets import snippet_of
+from ctx_knowledge.recall.query import Query
+from ctx_knowledge.recall.terms import terms_and_numbers
 
 # The words of a question this long need not all occur in its answer.
 _QUESTION_WORDS = 3
+# Only the first so many are looked at more closely.
 _RERANKED = 100
-_FUSION = 20
+# Each measure is divided by its best value and added with its weight. Cosine weighs 1.
+_BM25_WEIGHT = 0.5
+_MEANING_WEIGHT = 0.25
+
+Value = TypeVar("Value")
 
 
-class Hit(NamedTuple):
-    """`match` is `all` or `some` of the words, `meaning`, or empty in a plain list."""
+class Matches(NamedTuple):
+    """Rows, best first, each with how it matches: `all` or `some` of the words, its `path`, or its `meaning`."""
 
-    entry: Indexed
-    snippet: str
-    match: str
-
-    def as_json(self) -> dict[str, object]:
-        return self.entry.as_json() | {"snippet": self.snippet} | ({"match": self.match} if self.match else {})
+    rows: dict[int, str]
+    notes: list[str]
 
 
-class Results(NamedTuple):
-    hits: list[Hit]
-    omitted: int
-    warnings: list[str]
-
-    def as_json(self) -> dict[str, object]:
-        return {"results": [hit.as_json() for hit in self.hits], "omitted": self.omitted, "warnings": self.warnings}
-
-    def lines(self) -> Iterator[str]:
-        notes = {"some": "some of the words", "meaning": "by meaning"}
-        for entry, snippet, match in self.hits:
-            marks = [entry.date[:10], entry.superseded and "superseded", entry.stale and "stale", notes.get(match)]
-            about = ", ".join(filter(None, [*map(str, filter(None, marks)), entry.place if match else entry.theme]))
-            yield f"{entry.id} {entry.title}" + (f" ({about})" if about else "")
-            yield from [f"  {snippet}"] if match and snippet else []
-        if self.omitted:
-            yield f"{self.omitted:,} more; raise --limit, or narrow it with --kind, --theme, --tag or --since"
-        elif not self.hits:
-            yield "No entry matches"
-
-
-def search(index: Index, text: str, filters: Filters, limit: int) -> Results:
-    query = parse_query(text)
-    matches = ranked_rows(index, query, rows_passing(index, filters))
-    rows = list(matches)[: limit or None]
-    hits = [Hit(e, snippet_of(index.content(e), query), matches[e.row]) for e in index.at_rows(rows)]
-    return Results(hits, len(matches) - len(hits), warnings_for(index, filters))
-
-
-def list_entries(index: Index, filters: Filters, limit: int) -> Results:
-    """Newest first, then those with no date in the order of their pages."""
-    entries = index.entries(*condition_for(index, filters), order="date DESC, path, line")
-    no_words = parse_query("")
-    hits = [Hit(e, snippet_of(index.content(e), no_words), "") for e in entries[: limit or None]]
-    return Results(hits, len(entries) - len(hits), warnings_for(index, filters))
-
-
-def ranked_rows(index: Index, query: Query, among: set[int] | None = None) -> dict[int, str]:
-    """The rows that match, best first, each with how it matches."""
-    if not query.text.strip():
-        raise CtxError("there is nothing to search for", "give some words, or run `ctx list`")
-
-    def kept(rows: Iterable[int]) -> list[int]:
-        return [row for row in rows if among is None or row in among]
-
+def find_matches(index: Index, query: Query, among: set[int] | None = None) -> Matches:
+    """The entries that match a query. `among` has the rows that pass the filters, if there are any."""
     if not query.words:
-        literal = index.database.execute("SELECT row FROM contents WHERE instr(content, ?)", [query.text.strip()])
-        return dict.fromkeys(kept(row for (row,) in literal), "all")
-    rows = kept(scores_for(index, " AND ".join(query.words)))
-    if not rows and query.words[-1].endswith('"'):  # The last word may be unfinished.
-        rows = kept(scores_for(index, " AND ".join(query.words) + "*"))
-    matches = dict.fromkeys(_exact_first(index, rows, query.text), "all")
-    if len(query.pieces) > 1 and (not rows or len(query.words) >= _QUESTION_WORDS):
-        matches |= {row: "some" for row in kept(scores_for(index, " OR ".join(query.pieces))) if row not in matches}
-    if index.project.settings.semantic:
-        from ctx_knowledge.recall.meaning import nearest_rows
-
-        return _fused(matches, kept(nearest_rows(index, query.text)))
-    return matches
+        literal = index.entries("row IN (SELECT row FROM contents WHERE instr(content, ?))", [query.text.strip()])
+        return Matches(_kept({entry.row: "all" for entry in literal}, among), notes=[])
+    matches = _by_words(index, query, among)
+    if not query.paths:
+        return Matches(matches, notes=[])
+    return _with_paths(index, query, matches, among)
 
 
-def scores_for(index: Index, expression: str, most: int = -1) -> dict[int, float]:
-    """BM25 with the title counted five times, best first."""
-    ranked = "SELECT rowid, -bm25(words, 5, 1, 1) AS score FROM words WHERE words MATCH ? ORDER BY score DESC LIMIT ?"
-    return dict(index.database.execute(ranked, (expression, most)))
+def _by_words(index: Index, query: Query, among: set[int] | None) -> dict[int, str]:
+    every = _kept(_bm25(index, " AND ".join(query.words)), among)
+    if not every and query.words[-1].endswith('"'):  # The last word may be unfinished.
+        every = _kept(_bm25(index, " AND ".join(query.words) + "*"), among)
+    is_question = len(query.words) >= _QUESTION_WORDS
+    bm25 = every
+    nearest = {}
+    if len(query.pieces) > 1 and (not every or is_question or query.paths):
+        bm25 = every | _kept(_bm25(index, " OR ".join(query.pieces)), among)
+        nearest = index.postings.nearest(terms_and_numbers(query.text), _RERANKED, is_wanted=bm25.__contains__)
+    meaning = _kept(_by_meaning(index, query), among)
+
+    scores: dict[int, float] = defaultdict(float)
+    _add_scaled(scores, {row: likeness.cosine for row, likeness in nearest.items()}, weight=1)
+    _add_scaled(scores, bm25, _BM25_WEIGHT)
+    _add_scaled(scores, meaning, _MEANING_WEIGHT)
+    rows = sorted(scores, key=lambda row: (row not in every, -scores[row]))
+    rows[:_RERANKED] = _reranked(index, query, rows[:_RERANKED], scores, every)
+
+    ways = dict.fromkeys(meaning, "meaning") | dict.fromkeys(bm25, "some") | dict.fromkeys(every, "all")
+    return {row: ways[row] for row in rows}
 
 
-def _exact_first(index: Index, rows: list[int], text: str) -> list[int]:
-    """The index drops marks, so `C++` and `C#` are told apart here. Superseded entries go after the rest."""
-    marked = [word.casefold() for word in text.split() if not word.isalnum()]
+def _with_paths(index: Index, query: Query, by_words: dict[int, str], among: set[int] | None) -> Matches:
+    """The matches by words, together with the entries that are tied to a path in the query."""
+    tied, notes = _tied_to(index, query.paths)
+    ways = dict(by_words)
+    for row in tied:
+        if ways.get(row) != "all":
+            ways[row] = "path"
+    if len(query.words) < _QUESTION_WORDS:  # In a longer query, the path is only a part of what was asked.
+        ways = _anchored_first(ways, tied)
+    return Matches(_kept(ways, among), notes)
 
-    def demerits(entry: Indexed) -> tuple[int, bool]:
-        content = index.content(entry).casefold() if marked else ""
-        return sum(word not in content for word in marked), entry.superseded
 
-    return [entry.row for entry in sorted(index.at_rows(rows[:_RERANKED]), key=demerits)] + rows[_RERANKED:]
+def _anchored_first(ways: dict[int, str], tied: dict[int, str]) -> dict[int, str]:
+    """Entries anchored to a path go first, then those with every word, then the others that are tied to the path."""
+    declared = [row for row, evidence in tied.items() if evidence == "declared"]
+    every = [row for row, way in ways.items() if way == "all"]
+    return {row: ways[row] for row in [*declared, *every, *tied, *ways]}
 
 
-def _fused(by_words: dict[int, str], by_meaning: list[int]) -> dict[int, str]:
-    """Reciprocal rank fusion. An entry with every word stays ahead of those without."""
-    scores: dict[int, float] = {}
-    for ranking in (by_words, by_meaning):
-        for rank, row in enumerate(ranking):
-            scores[row] = scores.get(row, 0) + 1 / (_FUSION + rank)
-    order = sorted(scores, key=lambda row: (by_words.get(row) != "all", -scores[row]))
-    return {row: by_words.get(row, "meaning") for row in order}
+def _tied_to(index: Index, paths: list[str]) -> tuple[dict[int, str], list[str]]:
+    """The rows that are declared or observed to bear on some paths, with which it is, and what was not looked at."""
+    from ctx_knowledge.recall.retrieve import Question, retrieve
+
+    # `node.js` and `and/or` look like paths too. Git's history is read only for one that is there.
+    is_real = any(os.path.lexists(index.project.top / path) for path in paths)
+    if not is_real:
+        paths = [path for path in paths if "/" in path]
+    retrieved = retrieve(index, Question(paths=paths), limit=0, infer=is_real)
+    tied: dict[int, str] = {}
+    for found in retrieved.found:
+        if found.evidence != "inferred":
+            tied[found.entry.row] = found.evidence
+    return tied, retrieved.notes
+
+
+def _bm25(index: Index, expression: str) -> dict[int, float]:
+    """The BM25 score of each row that matches an FTS5 expression. A word in the title counts five times."""
+    query = "SELECT rowid, -bm25(words, 5, 1, 1) FROM words WHERE words MATCH ?"
+    return dict(index.database.execute(query, [expression]))
+
+
+def _by_meaning(index: Index, query: Query) -> dict[int, float]:
+    if not index.project.settings.semantic:
+        return {}
+    from ctx_knowledge.recall.meaning import nearest_rows
+
+    return nearest_rows(index, query.text)
+
+
+def _kept(by_row: dict[int, Value], among: set[int] | None) -> dict[int, Value]:
+    if among is None:
+        return by_row
+    return {row: value for row, value in by_row.items() if row in among}
+
+
+def _add_scaled(scores: dict[int, float], values: Mapping[int, float], weight: float) -> None:
+    best = max(values.values(), default=0) or 1
+    for row, value in values.items():
+        scores[row] += weight * value / best
+
+
+def _reranked(
+    index: Index, query: Query, rows: list[int], scores: Mapping[int, float], every: Mapping[int, float]
+) -> list[int]:
+    """Order the first rows again, by what only the entries themselves can tell. The nearer and newer wins a tie."""
+    punctuated = [word.casefold() for word in query.text.split() if not word.isalnum()]
+
+    def rank(entry: Indexed) -> tuple[bool, int, bool, float]:
+        if entry.row not in every:
+            return True, 0, False, -scores[entry.row]
+        return False, _count_missing(index, entry, punctuated), entry.superseded, -scores[entry.row]
+
+    newest_first = sorted(index.at_rows(rows), key=lambda entry: (-entry.distance, entry.date, entry.id), reverse=True)
+    return [entry.row for entry in sorted(newest_first, key=rank)]
+
+
+def _count_missing(index: Index, entry: Indexed, punctuated: list[str]) -> int:
+    """How many of these words an entry lacks. The index drops punctuation, so `C++` and `C#` are told apart here."""
+    if not punctuated:
+        return 0
+    content = index.content(entry).casefold()
+    return sum(word not in content for word in punctuated)

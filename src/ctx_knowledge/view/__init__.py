@@ -1,1 +1,1 @@
-"""The HTML page."""
+"""The HTML page: a front end that renders what `operations/view.py` gathers."""

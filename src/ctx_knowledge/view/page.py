@@ -1,32 +1,47 @@
-"""One self-contained file. Its policy lets only its own script run, and lets nothing be fetched."""
+"""One self-contained file. Its policy lets only its own scripts run, and lets nothing be fetched."""
 
+import re
 from base64 import b64encode
 from hashlib import sha256
 from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader
 
-from ctx_knowledge.project.cache import cache_in
-from ctx_knowledge.project.errors import CtxError
-from ctx_knowledge.project.locate import Project
-from ctx_knowledge.view.data import page_data
+from ctx_knowledge.operations.view import Content
 
 _ASSETS = Path(__file__).parent / "assets"
-_SCRIPTS = ("dom.js", "knowledge.js", "work.js", "files.js", "app.js")
+_LIBRARIES = ("markdown-it.umd.min.js", "dagre.min.js")
+# They share one scope, and each uses only what is in those before it.
+_SCRIPTS = (
+    *("dom", "memory", "addresses", "references", "markdown", "rows"),
+    *("stemmer", "terms", "scores", "likeness", "matching", "search"),
+    *("knowledge", "entry"),
+    *("board", "cone_layout", "cone", "task"),
+    *("related", "files", "attention"),
+    *("plan", "review_cards", "review_columns", "review_outcome", "review"),
+    "app",
+)
+_STYLES = ("base", "frame", "parts", "prose", "knowledge", "work", "cone", "review")
+# A browser's developer tools would ask for the file that this comment names.
+_SOURCE_MAP = re.compile(r"^//# sourceMappingURL=.*", re.MULTILINE)
 
 
-def write_page(project: Project, out: Path | None) -> Path:
-    path = out or cache_in(project.top) / "view.html"
-    if path.resolve().suffix.lower() not in (".html", ".htm"):
-        raise CtxError("the page is HTML", "give it a name such as memory.html", path)
-    script = "\n".join((_ASSETS / name).read_text(encoding="utf-8") for name in _SCRIPTS)
-    environment = Environment(loader=FileSystemLoader(_ASSETS), autoescape=True)
-    environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
-    html = environment.get_template("page.html").render(
-        name=project.top.resolve().name,
-        data=page_data(project),
-        script=script,
-        script_hash=b64encode(sha256(script.encode()).digest()).decode(),
+def render_page(content: Content) -> str:
+    scripts = [_SOURCE_MAP.sub("", _asset(f"vendor/{name}")) for name in _LIBRARIES]
+    scripts.append("\n".join(_asset(f"scripts/{name}.js") for name in _SCRIPTS))
+    template = Environment(loader=FileSystemLoader(_ASSETS), autoescape=True).get_template("page.html")
+    return template.render(
+        name=content.name,
+        date=content.date,
+        has_review=content.has_review,
+        style="\n".join(_asset(f"styles/{name}.css") for name in _STYLES),
+        # With no `<` in it, nothing in the JSON can end its element.
+        json=content.json.replace("<", "\\u003c"),
+        scripts=scripts,
+        hashes=[b64encode(sha256(script.encode()).digest()).decode() for script in scripts],
+        notices=_asset("vendor/NOTICES.txt"),
     )
-    path.write_bytes(html.encode(errors="replace"))
-    return path
+
+
+def _asset(name: str) -> str:
+    return (_ASSETS / name).read_text(encoding="utf-8")

@@ -11,14 +11,17 @@ from ctx_knowledge.work.board import Board
 from ctx_knowledge.work.item import Item
 from ctx_knowledge.work.paths import acyclic_part, hops_from
 
-# An item's way in (False) or its way out (True).
-Half = tuple[Item, bool]
+# Each item is two nodes, a way in and a way out. The one arc between them is what a path uses up.
+_IN = "in"
+_OUT = "out"
+_Node = tuple[Item, str]
 
 
 class Fragility(NamedTuple):
-    """Losing all of `cut` would part the two, and so would losing any one of `single_points`.
+    """How many chains that share no item lead from a `goal` to an item, and what would break them.
 
-    With a direct edge nothing can, and both are empty.
+    Removing every item of `cut` would break them all, and so would removing any one of `single_points`.
+    Where the goal blocks the item directly nothing would, and both lists are empty.
     """
 
     goal: Item
@@ -28,61 +31,95 @@ class Fragility(NamedTuple):
 
 
 def fragility_of(board: Board, goal: Item, item: Item) -> Fragility:
+    if not board.blocked[goal]:
+        return Fragility(goal=goal, paths=0, cut=[], single_points=[])
+
     between = hops_from(goal, board.blocked).keys() & hops_from(item, board.blockers).keys()
-    direct = goal in board.blockers[item]
-    # The residual network: each arc that still has room, and each used arc turned round.
-    arcs: dict[Half, list[Half]] = {(item, False): []}
-    for node in sorted({goal, *between}, key=board.position.__getitem__):
-        arcs[node, False] = [(node, True)]
-        onward = (other for other in board.blocked[node] if other in between or (other is item and node is not goal))
-        arcs[node, True] = [(other, False) for other in onward]
-    paths = int(direct)
-    while (item, False) in (came_from := _reach(arcs, (goal, True))):
-        paths += 1
-        head = (item, False)
-        while tail := came_from[head]:
-            if tail[0] is head[0] or not tail[1]:  # Only an item is ever used up. An edge has room for any number.
-                arcs[tail].remove(head)
-            if tail not in arcs[head]:
-                arcs[head].append(tail)
-            head = tail
-    cut = [node for node in between if (node, False) in came_from and (node, True) not in came_from]
-    single_points = list(_bottlenecks(board, goal, item, between)) if paths == 1 and not direct else []
-    return Fragility(goal, paths, [] if direct else sorted(cut, key=board.position.__getitem__), single_points)
+    network = _Network(board, goal, item, between)
+    paths = network.fill()
+    if goal in board.blockers[item]:
+        return Fragility(goal=goal, paths=paths + 1, cut=[], single_points=[])
+
+    cut = [other for other in between if network.is_in_cut(other)]
+    cut.sort(key=board.position.__getitem__)
+    single_points = []
+    if paths == 1:
+        single_points = _bottlenecks(board, goal, item, between)
+    return Fragility(goal=goal, paths=paths, cut=cut, single_points=single_points)
 
 
 def brittle_or_cut_off(board: Board, goal: Item) -> Iterator[tuple[Item, int]]:
-    """The work of a goal that has one path from it or none, with that count, in a single pass."""
-    reachable = hops_from(goal, board.blocked)
-    # An item's gate is the first item that all paths to it pass through, which may be itself.
-    gates: dict[Item, Item] = {}
-    redundant = set()
-    for item in acyclic_part(board, reachable, board.blockers):
-        ways = {
-            item if other is goal else gates[other] for other in board.blockers[item] if other is goal or other in gates
-        }
-        gates[item] = ways.pop() if len(ways) == 1 else item
-        if ways:
-            redundant.add(item)
-    return ((item, int(item in reachable)) for item in board.work[goal] if item not in redundant)
+    """The work of a goal that has one path from it or none, with that count. It is cheap to ask of every goal."""
+    for item in board.work[goal]:
+        paths = board.path_counts.count(goal, item)
+        if paths < 2:
+            yield item, paths
 
 
-def _reach(arcs: dict[Half, list[Half]], start: Half) -> dict[Half, Half | None]:
-    came_from: dict[Half, Half | None] = {start: None}
-    queue = [start]
-    for tail in queue:
-        for head in arcs[tail]:
-            if head not in came_from:
-                came_from[head] = tail
-                queue.append(head)
-    return came_from
-
-
-def _bottlenecks(board: Board, goal: Item, item: Item, between: set[Item]) -> Iterator[Item]:
-    """With the items in order, those that no edge jumps over."""
+def _bottlenecks(board: Board, goal: Item, item: Item, between: set[Item]) -> list[Item]:
+    """The items that every path goes through. With all items in order, these are the ones that no edge jumps over."""
     order = [goal, *acyclic_part(board, between, board.blockers), item]
-    place, furthest = {node: number for number, node in enumerate(order)}, 0
-    for number, node in enumerate(order[:-1]):
-        if number and furthest == number:
-            yield node
-        furthest = max([furthest, *(place.get(other, 0) for other in board.blocked[node])])
+    number_of = {member: number for number, member in enumerate(order)}
+    bottlenecks = []
+    furthest = 0
+    for number, member in enumerate(order[:-1]):
+        if member is not goal and furthest == number:
+            bottlenecks.append(member)
+        for later in board.blocked[member]:
+            furthest = max(furthest, number_of.get(later, 0))
+    return bottlenecks
+
+
+class _Network:
+    """The residual network from a goal to an item: each arc that still has room, and each used arc turned round."""
+
+    def __init__(self, board: Board, goal: Item, item: Item, between: set[Item]) -> None:
+        self._source = (goal, _OUT)
+        self._sink = (item, _IN)
+        self._arcs: dict[_Node, set[_Node]] = {self._sink: set()}
+        self._arcs[self._source] = {(later, _IN) for later in board.blocked[goal] if later in between}
+        for member in between:
+            onward = [later for later in board.blocked[member] if later in between or later is item]
+            self._arcs[member, _IN] = {(member, _OUT)}
+            self._arcs[member, _OUT] = {(later, _IN) for later in onward}
+        self._came_from: dict[_Node, _Node] = {}
+
+    def fill(self) -> int:
+        """Use up paths until none is left, and count them. A round passes each node once, however many it finds."""
+        paths = 0
+        while True:
+            paths_before = paths
+            self._came_from = {self._source: self._source}
+            for first in self._arcs[self._source]:
+                if self._find_path(first):
+                    self._use_path()
+                    paths += 1
+            if paths == paths_before:
+                return paths
+
+    def is_in_cut(self, item: Item) -> bool:
+        """Whether the last round, which found no path, came to this item and could not pass."""
+        return (item, _IN) in self._came_from and (item, _OUT) not in self._came_from
+
+    def _find_path(self, first: _Node) -> bool:
+        pending = [(self._source, first)]
+        while pending:
+            tail, head = pending.pop()
+            if head == self._sink:
+                self._came_from[head] = tail
+                return True
+            if head not in self._came_from:
+                self._came_from[head] = tail
+                pending.extend((head, onward) for onward in self._arcs[head])
+        return False
+
+    def _use_path(self) -> None:
+        head = self._sink
+        while head != self._source:
+            tail = self._came_from[head]
+            # An edge from one item to another has room for any number of paths.
+            is_edge = tail[1] == _OUT and tail[0] is not head[0]
+            if not is_edge:
+                self._arcs[tail].remove(head)
+            self._arcs[head].add(tail)
+            head = tail

@@ -1,1 +1,0 @@
-"""Where other programs meet ctx: git, agents' clients and test runners."""

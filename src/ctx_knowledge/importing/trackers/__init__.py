@@ -1,0 +1,1 @@
+"""Tasks from other trackers. Each reader gives tickets, which `importer.py` adds to TASKS.md."""

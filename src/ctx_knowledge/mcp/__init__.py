@@ -1,0 +1,1 @@
+"""The Model Context Protocol server: a front end for agents."""

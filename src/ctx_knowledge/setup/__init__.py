@@ -1,0 +1,1 @@
+"""Connecting ctx to git and to agents' clients, and checking that it worked."""
