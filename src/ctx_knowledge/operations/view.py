@@ -1,7 +1,6 @@
 """Gathering what the HTML page shows, and writing it."""
 
-import json
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
@@ -12,6 +11,7 @@ from ctx_knowledge.knowledge.gaps import gap_for
 from ctx_knowledge.operations.viewing.attention import shown_attention
 from ctx_knowledge.operations.viewing.files import add_knowledge, shown_files
 from ctx_knowledge.operations.viewing.knowledge import shown_knowledge
+from ctx_knowledge.operations.viewing.pieces import json_in_pieces
 from ctx_knowledge.operations.viewing.selection import Selection
 from ctx_knowledge.operations.viewing.work import shown_work
 from ctx_knowledge.project.cache import cache_in
@@ -45,26 +45,25 @@ class WritePage:
 
 @dataclass(frozen=True, kw_only=True)
 class Content:
-    """What a page is made from. `json` is its `PageData`, with secrets masked."""
+    """What a page is made from. `json` is its `PageData` in pieces, with secrets masked."""
 
     name: str
     date: str
     has_review: bool
-    json: str
+    json: Iterator[str]
 
 
-def write_page(project: Project, request: WritePage, render: Callable[[Content], str]) -> WrittenPage:
-    """Write the page whole, or not at all. `render` turns its content into HTML."""
+def write_page(project: Project, request: WritePage, render: Callable[[Content], Iterable[str]]) -> WrittenPage:
+    """Write the page whole, or not at all. `render` turns its content into pieces of HTML."""
     if request.out:
         _check_name(request.out)
     review = _review_of(project, request)
     path = request.out or _path_in_cache(project, review)
     require_trusted(path)
     data = page_data(project, review, also=request.also)
-    # The data is tens of megabytes in a large project, so it is made into text only once.
-    text = json.dumps(data, ensure_ascii=False, separators=(",", ":"), check_circular=False)
-    content = Content(name=masked(data["name"]), date=data["date"], has_review=bool(review), json=masked(text))
-    html = render(content).encode(errors="replace")
+    json = map(masked, json_in_pieces(data))
+    content = Content(name=masked(data["name"]), date=data["date"], has_review=bool(review), json=json)
+    html = b"".join(piece.encode(errors="replace") for piece in render(content))
     replace_file(path, html)
     return WrittenPage(path=place(path), size=len(html), warnings=data["warnings"])
 

@@ -2,6 +2,7 @@
 
 import re
 from base64 import b64encode
+from collections.abc import Iterator
 from hashlib import sha256
 from pathlib import Path
 
@@ -26,17 +27,17 @@ _STYLES = ("base", "frame", "parts", "prose", "knowledge", "work", "cone", "revi
 _SOURCE_MAP = re.compile(r"^//# sourceMappingURL=.*", re.MULTILINE)
 
 
-def render_page(content: Content) -> str:
+def render_page(content: Content) -> Iterator[str]:
     scripts = [_SOURCE_MAP.sub("", _asset(f"vendor/{name}")) for name in _LIBRARIES]
     scripts.append("\n".join(_asset(f"scripts/{name}.js") for name in _SCRIPTS))
     template = Environment(loader=FileSystemLoader(_ASSETS), autoescape=True).get_template("page.html")
-    return template.render(
+    return template.generate(
         name=content.name,
         date=content.date,
         has_review=content.has_review,
         style="\n".join(_asset(f"styles/{name}.css") for name in _STYLES),
         # With no `<` in it, nothing in the JSON can end its element.
-        json=content.json.replace("<", "\\u003c"),
+        json=(piece.replace("<", "\\u003c") for piece in content.json),
         scripts=scripts,
         hashes=[b64encode(sha256(script.encode()).digest()).decode() for script in scripts],
         notices=_asset("vendor/NOTICES.txt"),
