@@ -17,7 +17,8 @@ from ctx_knowledge.project.patterns import normal_path
 if TYPE_CHECKING:
     from ctx_knowledge.knowledge.entry import Entry
 
-_CODE_SPAN = re.compile(r"(?<!`)`([^`\s]{3,200})`(?!`)")
+# The backtick comes before the look behind, so that the search can skip to it.
+_CODE_SPAN = re.compile(r"`(?<!``)([^`\s]{3,200})`(?!`)")
 _LINE_NUMBERS = re.compile(r":\d[\d:-]*\Z")
 _PATH = re.compile(r"[\w.@+-]+(?:/[\w.@+\[\]-]+)*/?")
 # `main.py`, `.gitignore` or `Makefile`.

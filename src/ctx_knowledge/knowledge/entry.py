@@ -61,6 +61,7 @@ class Entry:
     key: str
     below_themes: bool
     loan: Loan | None = None
+    _fields: list[Field] | None = field(default=None, init=False, repr=False)
 
     def on_loan(self, loan: Loan) -> "Entry":
         return replace(self, loan=loan)
@@ -160,12 +161,14 @@ class Entry:
     @property
     def fields(self) -> list[Field]:
         """The closing field list. Its offsets are into `text`."""
-        return trailing_fields(self.text, FIELD_NAMES)
+        fields = self._fields
+        if fields is None:  # `cached_property` does not work with slots.
+            fields = trailing_fields(self.text, FIELD_NAMES)
+            object.__setattr__(self, "_fields", fields)
+        return fields
 
     def texts(self, name: str) -> list[str]:
         """What each field with this name says."""
-        if name.lower() not in self.text.lower():  # Checks ask this of every entry, and most have no such field.
-            return []
         return [item.value for item in self.fields if item.name == name]
 
     def values(self, name: str) -> list[str]:
