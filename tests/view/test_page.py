@@ -62,6 +62,17 @@ def test_a_wide_surface_lists_a_bounded_number_of_entries(root):
     assert known["omitted"] > 0
 
 
+def test_an_aged_entry_has_its_place_in_the_queue(ctx, repo, root):
+    write(root, page_of(f"{A}\n- Surface: `src/winch.py`\n", f"{B}\n- Stale: no pump now\n"))
+    for version in range(2):
+        write("src/winch.py", f"version {version}\n" * 30)
+        commit()
+    shown = page_data(find_project())["attention"]["concerns"]
+    assert [concern.pop("group") for concern in shown] == ["misleading", "unfinished"]
+    assert shown == ctx.json("triage")["concerns"]
+    assert shown[0]["type"] == "aged"
+
+
 def test_what_could_not_be_read_is_said(ctx, root, opened):
     write(root, page_of(A, B))
     ctx.fold(plan(pumps=["Bilge"]))

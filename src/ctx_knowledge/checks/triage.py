@@ -53,10 +53,10 @@ def concerns_in(
         concerns += aged(project, current, surveyed.files, surveyed.timeline)
     concerns += marked_stale(surveyed.entries)
     concerns += weak_points(project, surveyed.board)
-    return _ranked(concerns, wanted)
+    return ranked(concerns, wanted)
 
 
-def _ranked(concerns: list[Concern], wanted: Collection[str]) -> list[Concern]:
+def ranked(concerns: list[Concern], wanted: Collection[str]) -> list[Concern]:
     """The concerns that are wanted or say what was not looked at, without the dismissed, the most harmful first."""
     types = {*wanted, *GAPS}
     if set(wanted) <= _OF_ENTRIES_ALONE:

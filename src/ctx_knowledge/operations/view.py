@@ -1,6 +1,7 @@
 """Gathering what the HTML page shows, and writing it."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
@@ -8,7 +9,7 @@ from pathlib import Path
 from ctx_knowledge.checks.drift import Survey, survey
 from ctx_knowledge.graph.opening import with_graph
 from ctx_knowledge.knowledge.gaps import gap_for
-from ctx_knowledge.operations.viewing.attention import shown_attention
+from ctx_knowledge.operations.viewing.attention import shown_attention, start_ageing
 from ctx_knowledge.operations.viewing.files import add_knowledge, shown_files
 from ctx_knowledge.operations.viewing.knowledge import shown_knowledge
 from ctx_knowledge.operations.viewing.pieces import json_in_pieces
@@ -70,8 +71,9 @@ def write_page(project: Project, request: WritePage, render: Callable[[Content],
 
 def page_data(project: Project, review: ShownReview | None = None, *, also: bool = False) -> PageData:
     """The knowledge, the work and the files of a project, and what among them needs attention."""
-    with places_shown_from(project.top):
+    with places_shown_from(project.top), ThreadPoolExecutor(1) as background:
         surveyed = survey(project)
+        ageing = start_ageing(background, project, surveyed)
         claims = Claims(project, surveyed.board)
         files = with_graph(project, lambda graph: shown_files(graph, surveyed.board))
 
@@ -83,7 +85,7 @@ def page_data(project: Project, review: ShownReview | None = None, *, also: bool
                 knowledge=shown_knowledge(selection, surveyed.trees),
                 work=shown_work(selection, surveyed.board, claims),
                 files=add_knowledge(selection, files),
-                attention=shown_attention(selection, surveyed),
+                attention=shown_attention(selection, surveyed, ageing),
                 review=review,
                 warnings=_gaps(selection, surveyed) + claims.warnings,
             )
