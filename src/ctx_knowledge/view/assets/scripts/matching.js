@@ -13,8 +13,7 @@ const LENGTH_EFFECT = 0.75;
 const LEAST_RARITY = 1e-6;
 // Typing makes a new phrase with each key, and each may hold a score for every entry.
 const PHRASES_KEPT = 30;
-// Only a word's first letters cost a pass over all the text. A long paste is not narrowed down letter by letter.
-const LETTERS_SCANNED_FOR = 2;
+// Only a word's first letter costs a pass over all the text. A long paste is not narrowed down letter by letter.
 const LETTERS_NARROWED_BY = 8;
 
 const averageLength = sum(entries.map((entry) => entry.length)) / entries.length;
@@ -115,9 +114,12 @@ function countsOf(phrase, isUnfinished) {
 
 // Where a token of `allColumns` begins with a text. While a word is typed, each key narrows down what the last found.
 const placesOf = cached((text) => {
-  if (text.length <= LETTERS_SCANNED_FOR) return scanFor(text);
+  if (text.length <= 1) return scanFor(text);
   const shorter = text.slice(0, Math.min(text.length - 1, LETTERS_NARROWED_BY));
-  return placesOf(shorter).filter((place) => allColumns.startsWith(text, place));
+  // Comparing one letter is several times quicker than `startsWith`, and rules out most places.
+  const next = text.charCodeAt(shorter.length);
+  const likely = placesOf(shorter).filter((place) => allColumns.charCodeAt(place + shorter.length) === next);
+  return likely.filter((place) => allColumns.startsWith(text, place));
 });
 
 function scanFor(text) {
