@@ -220,3 +220,15 @@ def test_an_id_is_fixed_by_the_format():
     digest = hashlib.sha256(b"2026-02-01-080000\nAnchor").digest()
     assert ids(A)[0][0] == "L-" + base64.b32encode(digest[:5]).decode().lower()
     assert ids(A + "\n- Id: L-keptkept\n\n---\n")[0][0] == "L-keptkept"
+
+
+@pytest.mark.parametrize("spell", [str.capitalize, str.lower, str.upper])
+@pytest.mark.parametrize("bullet", ["- ", "* ", "+\t"])
+@pytest.mark.parametrize("end", ["", "\n", "\n\n---\n", "\n\n* * *\n\n", "\n  and more_\n"])
+@pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
+def test_closing_fields_as_people_type_them(spell, bullet, end, ending):
+    fields = {"id": "L-abcd2345", "replaces": "L-wxyz7654", "imported": "notes.md", "tags": "rope"}
+    lines = "\n".join(f"{bullet}{spell(name)}: {value}" for name, value in fields.items())
+    text = f"{HEAD}## [2026-03-03-100000] Knots\n\nThey slip.\n\n{lines}{end}".replace("\n", ending)
+    [entry] = parse_page(text, LEARNING).entries
+    assert (entry.id, entry.replaces, entry.imported_from) == ("L-abcd2345", ["L-wxyz7654"], "notes.md")

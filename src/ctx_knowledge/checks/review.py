@@ -109,7 +109,7 @@ def _field_findings(
     project: Project, entries: list[Entry], board: Board, files: Surfaces, *, quick: bool
 ) -> Iterator[Finding]:
     """The surfaces, tasks and tags that entries name, and that are not there."""
-    with_fields = [entry for entry in entries if entry.may_have_fields and entry.fields]
+    with_fields = [entry for entry in entries if entry.fields]
     if not quick:
         yield from stale_anchors(project, with_fields, files, changes=False)
     yield from unknown_sources(with_fields, board)

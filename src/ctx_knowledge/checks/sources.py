@@ -116,6 +116,6 @@ def _imported_entries(trees: Sequence[Tree]) -> list[Entry]:
         entries += tree.entries
         for path in tree.skimmed:
             text = read_if_present(path) or ""
-            if "mported" in text:  # With a first letter in either case.
+            if "imported" in text.lower():
                 entries += parse_in(tree.root, path, text).entries
     return [entry for entry in entries if entry.imported_from]

@@ -25,7 +25,7 @@ def summary_of(page: Page, stamp: str) -> Summary:
     sources: set[str] = set()
     tags: set[str] = set()
     for entry in page.entries:
-        if entry.may_have_fields and entry.fields:
+        if entry.fields:
             sources.update(source_ids(entry))
             tags.update(entry.values("Tags"))
             if entry.is_current:

@@ -11,7 +11,7 @@ from ctx_knowledge.knowledge.kinds import DECISION, Kind
 from ctx_knowledge.knowledge.records.standing import RETIRED, Standing, standing_at_top
 from ctx_knowledge.markdown.fields import Field, split_all, trailing_fields
 from ctx_knowledge.markdown.outline import Heading, Outline
-from ctx_knowledge.markdown.splice import content_end, last_line_start
+from ctx_knowledge.markdown.splice import content_end
 from ctx_knowledge.project.errors import place
 
 if TYPE_CHECKING:
@@ -144,19 +144,12 @@ class Entry:
     @property
     def written_id(self) -> str | None:
         """The id in the `Id` field, which an entry gets when it is retitled."""
-        if not self._body_has("Id"):
+        if not self.fields:
             return None
         for value in self.values("Id"):
             if re.fullmatch(ID_PATTERN, value):
                 return value.capitalize()
         return None
-
-    @property
-    def may_have_fields(self) -> bool:
-        """A quick test for passes over many entries: one with fields ends in a bullet or an indented line."""
-        content = self.content
-        last_line = content[last_line_start(content, len(content)) :]
-        return last_line.startswith(("- ", "* ", "+ ", " ", "\t"))
 
     @property
     def fields(self) -> list[Field]:
@@ -178,7 +171,7 @@ class Entry:
     @property
     def replaces(self) -> list[str]:
         """The ids of the entries that this one consolidates."""
-        if not self._body_has("eplaces"):  # With a first letter in either case.
+        if not self.fields:
             return []
         ids = re.findall(ID_PATTERN, " ".join(self.values("Replaces")))
         return [id.capitalize() for id in ids]
@@ -255,7 +248,7 @@ class Entry:
     @property
     def _import_mark(self) -> tuple[str, str]:
         """The file and the fingerprint in an `Imported: file@fingerprint` field. Either may be empty."""
-        if not self._body_has("mported"):  # With a first letter in either case.
+        if not self.fields:
             return "", ""
         values = self.values("Imported")
         if not values:
@@ -268,7 +261,3 @@ class Entry:
     def _has_line(self, pattern: str) -> bool:
         """Whether the pattern is found outside code and comments."""
         return any(not self.outline.block_at(self.start + mark.start()) for mark in re.finditer(pattern, self.text))
-
-    def _body_has(self, word: str) -> bool:
-        """A search that copies no text, so that the fields of most entries need not be read."""
-        return self.outline.text.find(word, self.heading.end, self.end) >= 0

@@ -8,6 +8,7 @@ from ctx_knowledge.markdown.escapes import unescape
 from ctx_knowledge.markdown.splice import Edit, content_end, last_line_start, splice
 
 _FIELD = re.compile(r"[-*+]\s+(?:\*\*)?([A-Za-z]+)(?:\*\*)?[ \t]*:(?:\*\*)?(.*)")
+_BULLET_OR_INDENT = re.compile(r"[-*+]\s|[ \t]")
 _VALUE = re.compile(r"`([^`]++)`([^,`]*)|([^,\s][^,]*)")
 
 
@@ -33,6 +34,8 @@ def read_field(line: str, names: Collection[str]) -> tuple[str, str] | None:
 
 def trailing_fields(text: str, names: Collection[str]) -> list[Field]:
     """The run of bullets with these names that ends `text`, before any rule. A value may wrap onto indented lines."""
+    if not _may_end_in_a_list(text):
+        return []
     fields: list[Field] = []
     wrapped_lines: list[str] = []
     field_end = 0
@@ -50,6 +53,14 @@ def trailing_fields(text: str, names: Collection[str]) -> list[Field]:
         else:
             break
     return fields[::-1]
+
+
+def _may_end_in_a_list(text: str) -> bool:
+    """Whether the last line with words is a bullet or is indented. Most entries fail this, and it is quick."""
+    content = text.rstrip(" \t\r\n-_*")
+    start = content.rfind("\n") + 1
+    start = max(start, content.rfind("\r", start) + 1)
+    return _BULLET_OR_INDENT.match(content, start) is not None
 
 
 def _lines_from_the_end(text: str) -> Iterator[tuple[int, str]]:
