@@ -148,7 +148,7 @@ def inspect_page(project: Project | None, request: InspectPage) -> results.Inspe
 
 
 def _staged(entry: Entry, path: str) -> results.StagedEntry:
-    return results.StagedEntry(timestamp=entry.timestamp, title=entry.title, id=entry.id, line=entry.line, path=path)
+    return {"timestamp": entry.timestamp, "title": entry.title, "id": entry.id, "line": entry.line, "path": path}
 
 
 @dataclass(frozen=True, kw_only=True)
