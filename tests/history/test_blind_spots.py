@@ -121,7 +121,7 @@ class TestALinkedContext:
             "this is a repository of its own, so it was compared only with its own HEAD"
         ]
         commit(cwd=memory)
-        ctx("restore", "Bilge", "--from", git("rev-parse", "HEAD~1", cwd=memory).stdout.strip())
+        ctx("restore", "Bilge", "--at", git("rev-parse", "HEAD~1", cwd=memory).stdout.strip())
         assert read(root) == page(A, B, C)
 
     def test_within_the_repository(self, ctx, root, here):
@@ -159,7 +159,7 @@ class TestASparseCheckout:
         write(root, read(root).replace(B, ""))
         commit()
         git("sparse-checkout", "set", "--no-cone", "/*", "!/.context/LEARNINGS.md")
-        assert "sparse checkout leaves this file out" in ctx.refuses("restore", "Bilge", "--from", "HEAD~1")
+        assert "sparse checkout leaves this file out" in ctx.refuses("restore", "Bilge", "--at", "HEAD~1")
         assert "sparse checkout leaves this file out" in ctx.refuses("disclosure", "repair", "--apply")
 
     def test_of_a_partial_clone(self, ctx, monkeypatch, here):
@@ -186,10 +186,10 @@ def test_a_shallow_clone(ctx, root, repo, monkeypatch, here):
     commit()
     clone(monkeypatch, here, "--depth=1", "--no-single-branch")
     for ref in ("origin/old", "HEAD~2"):
-        for command in (("validate", "--against"), ("diff",), ("restore", "--all", "--from")):
+        for command in (("validate", "--against"), ("diff",), ("restore", "--all", "--at")):
             assert "git fetch --unshallow" in ctx.refuses(*command, ref)
     assert "git fetch --unshallow" in ctx.refuses("restore", "Anchor")
-    ctx("restore", "Anchor", "--from", "origin/old")
+    ctx("restore", "Anchor", "--at", "origin/old")
 
 
 @pytest.mark.parametrize("command", [*COMPARING, ("resolve",)])

@@ -50,7 +50,7 @@ def test_an_entry_is_restored_to_its_theme(ctx, root):
     ctx.fold(plan(deck=["Anchor"]))
     commit()
     ctx("remove", "Anchor", "--reason", "A slip")
-    ctx("restore", "Anchor", "--from", "HEAD")
+    ctx("restore", "Anchor", "--at", "HEAD")
     assert ("Anchor", "deck") in where(root)
     assert not list(root.parent.glob("archive/removed/*"))
 
@@ -224,10 +224,21 @@ def test_restoring_puts_things_back_as_they_were(ctx, root, folded):
     assert git("status", "--porcelain").stdout == ""
 
 
+@pytest.mark.parametrize("flag", ["--at", "--from"])
+@pytest.mark.parametrize("command", [("restore", "Bilge"), ("remove", "Bilge", "--reason", "Wrong")])
+def test_either_spelling_names_the_commit(ctx, root, command, flag):
+    write(root, page(A, C))
+    commit()
+    assert "add --at" in ctx.refuses(*command)
+    ctx(*command, flag, "HEAD~1")
+    assert ctx.codes("--against", "HEAD~1") == []
+    assert "--from" not in ctx(command[0], "--help").out
+
+
 def test_a_loss_that_was_committed_is_traced(ctx, root):
     write(root, page(A))
     commit()
-    ctx("restore", "Bilge", "--from", ctx.refuses("restore", "Bilge").split()[-1])
+    ctx("restore", "Bilge", "--at", ctx.refuses("restore", "Bilge").split()[-1])
     assert B in read(root)
 
 

@@ -170,7 +170,7 @@ def test_a_task_that_is_there_is_not_restored(ctx, tasks):
 def test_a_committed_loss_of_a_task_is_traced(ctx, tasks):
     write(tasks, TASKS.replace("- [ ] Mend the main sail\n", ""))
     commit()
-    ctx("restore", "Mend the main sail", "--from", ctx.refuses("restore", "Mend the main sail").split()[-1])
+    ctx("restore", "Mend the main sail", "--at", ctx.refuses("restore", "Mend the main sail").split()[-1])
     assert read(tasks) == TASKS
 
 
@@ -271,6 +271,6 @@ def test_an_id_that_is_a_path_names_no_file(ctx, tasks):
     commit()
     assert "cannot have a record" in ctx.refuses("remove", "W-1", "--reason", "No")
     write(tasks, TASKS.replace("  - [ ] Buy soap\n", ""))
-    assert remedies(ctx) == [["restore", "../../notes", "--from", "HEAD"], ["task", "skip"]]
+    assert remedies(ctx) == [["restore", "../../notes", "--at", "HEAD"], ["task", "skip"]]
     ctx("restore", "--all")
     assert (read(tasks), read(notes)) == (text, "Mine\n")

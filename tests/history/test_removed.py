@@ -21,7 +21,7 @@ def remove(ctx):
 
 def everything_printed(ctx, ref):
     commands = [("diff", ref), ("diff", ref, "--json"), ("diff", ref, "--format", "md"), ("disclosure", "repair")]
-    commands += [("restore", "--all", "--from", ref), ("restore", "L-", "--from", ref)]
+    commands += [("restore", "--all", "--at", ref), ("restore", "L-", "--at", ref)]
     results = [ctx(*command, status=None) for command in commands]
     return "".join(result.out + result.err for result in results)
 

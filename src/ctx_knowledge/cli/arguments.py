@@ -59,6 +59,9 @@ ItemId = Annotated[
 ]
 Limit = Annotated[int, typer.Option(min=0, metavar="N", help="The most to show; 0 is all.")]
 Reason = Annotated[str, typer.Option(metavar="TEXT", help="Why. It is kept.", show_default=False)]
+At = Annotated[str, typer.Option("--at", metavar="REF", help="A commit that has what is lost.")]
+# Scripts spell `--at` as `--from`. The help leaves that out, since elsewhere `--from` names a task.
+AtAsFrom = Annotated[str | None, typer.Option("--from", hidden=True)]
 Sources = Annotated[list[str] | None, typer.Option("--from", metavar="IDS", help="The work that it came from.")]
 Surfaces = Annotated[
     list[str] | None, typer.Option("--surface", metavar="PATHS", help="The files, folders or globs that it is about.")

@@ -6,7 +6,18 @@ from typing import Annotated
 import typer
 
 from ctx_knowledge.cli import drafts
-from ctx_knowledge.cli.arguments import AllowSecret, DryRun, EntryId, Json, Reason, at_terminal, input_from, project
+from ctx_knowledge.cli.arguments import (
+    AllowSecret,
+    At,
+    AtAsFrom,
+    DryRun,
+    EntryId,
+    Json,
+    Reason,
+    at_terminal,
+    input_from,
+    project,
+)
 from ctx_knowledge.cli.editor import edit_text
 from ctx_knowledge.cli.output import say, say_json, warn, warn_of
 from ctx_knowledge.operations.entries import (
@@ -22,8 +33,6 @@ from ctx_knowledge.operations.entries import (
 from ctx_knowledge.project.locate import Project
 from ctx_knowledge.render.entries import changed_line, consolidated_line
 from ctx_knowledge.results.entries import ChangedEntry
-
-FromRef = Annotated[str, typer.Option("--from", metavar="REF", help="A commit that has the entry.")]
 
 
 def edit(
@@ -108,7 +117,12 @@ def supersede(
 
 
 def remove(
-    id: EntryId, reason: Reason, ref: FromRef = "HEAD", allow_secret: AllowSecret = False, as_json: Json = False
+    id: EntryId,
+    reason: Reason,
+    ref: At = "HEAD",
+    from_ref: AtAsFrom = None,
+    allow_secret: AllowSecret = False,
+    as_json: Json = False,
 ) -> None:
     """Remove an entry, leaving only its id, the date and a reason.
 
@@ -119,6 +133,8 @@ def remove(
     """
     from ctx_knowledge.operations.removing import RemoveEntry, remove_entry
 
+    if from_ref is not None:
+        ref = from_ref
     removed = remove_entry(project(), RemoveEntry(id=id, reason=reason, ref=ref, allow_secret=allow_secret))
     if as_json:
         say_json(removed)

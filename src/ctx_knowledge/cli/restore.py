@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from ctx_knowledge.cli.arguments import DryRun, Json, project
+from ctx_knowledge.cli.arguments import At, AtAsFrom, DryRun, Json, project
 from ctx_knowledge.cli.output import say, say_all, say_json, warn_of
 from ctx_knowledge.operations import history
 from ctx_knowledge.render.history import named_at
@@ -14,7 +14,8 @@ def restore(
     ids: Annotated[
         list[str] | None, typer.Argument(metavar="[ID]...", help="The entries, tasks or bullets to bring back.")
     ] = None,
-    ref: Annotated[str, typer.Option("--from", metavar="REF", help="A commit that has them.")] = "HEAD",
+    ref: At = "HEAD",
+    from_ref: AtAsFrom = None,
     every: Annotated[bool, typer.Option("--all", help="Bring back everything that was lost.")] = False,
     dry_run: DryRun = False,
     as_json: Json = False,
@@ -22,10 +23,12 @@ def restore(
     """Bring entries, tasks and a convention's bullets back from git, byte for byte.
 
     Example:
-      ctx restore --all --from HEAD
+      ctx restore --all --at HEAD
     """
     if bool(ids) == every:
         raise typer.BadParameter("give ids or --all")
+    if from_ref is not None:
+        ref = from_ref
     result = history.restore(project(), history.Restore(ids=ids or (), all=every, ref=ref, dry_run=dry_run))
     warn_of(result["warnings"])
     lines = [*map(named_at, result["restored"]), *map(named_at, result["rules"]), *map(named_at, result["tasks"])]

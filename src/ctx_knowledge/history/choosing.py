@@ -156,10 +156,10 @@ class Lookup:
         message = f'no entry is called "{query}" at {self._ref}'
         commit = self._last_commit_with(query)
         if commit:
-            return CtxError(message, f"it is in an earlier commit, so add {option('from')} {commit}")
+            return CtxError(message, f"it is in an earlier commit, so add {option('at')} {commit}")
         if is_shallow(self._top):
             return CtxError(message, f"it may be in an earlier commit, but {revisions.UNSHALLOW}")
-        return CtxError(message, f"name a commit with {option('from')}")
+        return CtxError(message, f"name a commit with {option('at')}")
 
     def _present_tasks_called(self, query: str) -> list[Task]:
         return self._present_tasks_by_name.get(_normalised(query), [])

@@ -200,7 +200,7 @@ def remove_command(id: str, commit: str) -> str:
     command = f"ctx remove {id} --reason TEXT"
     if commit == "HEAD":
         return command
-    return f"{command} --from {quoted(commit)}"
+    return f"{command} --at {quoted(commit)}"
 
 
 def pathspecs(top: Path, paths: Iterable[Path]) -> list[str]:

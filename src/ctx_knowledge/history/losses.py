@@ -176,7 +176,7 @@ class _Wording:
         if self._tracked_only and is_present(record_path(self._now.project, id)):
             return "`git add` the record of its removal, in archive/removed/"
 
-        restore = f"bring it back with `ctx restore {quoted(id)} --from {quoted(name)}`"
+        restore = f"bring it back with `ctx restore {quoted(id)} --at {quoted(name)}`"
         if not _ID_OF_OURS.fullmatch(id):  # Only such an id can name the record of a removal.
             return f"{restore}; if it is not to be done, `ctx task skip` it then"
         return f"{restore}, or own it with `{remove_command(id, name)}`"

@@ -51,7 +51,7 @@ class Committed:
         if id in self.ids_at(self.head):
             return f"ctx restore {id}"
         if id in self.ids_at(self.start):
-            return f"ctx restore {id} --from {self.start[:SHORT_COMMIT]}"
+            return f"ctx restore {id} --at {self.start[:SHORT_COMMIT]}"
         return None
 
     def left_behind(self) -> set[str]:

@@ -16,7 +16,7 @@ _FAULT = "fault "
 _ID = re.compile(r"\b[LDCWG]-[\w.-]+")
 # Only warnings to `ctx validate`, but they mean that entries have gone out of sight.
 _HIDING = ("hidden-entry", "no-entries")
-_RESTORE = re.compile(r"`ctx restore (?P<id>[^\s`]+)(?P<source>(?: --from [^\s`]+)?)`")
+_RESTORE = re.compile(r"`ctx restore (?P<id>[^\s`]+)(?P<source>(?: --at [^\s`]+)?)`")
 # More ids than this would take up a quarter of the budget.
 _MOST_IDS = 40
 
