@@ -13,9 +13,9 @@ from typing import NamedTuple
 from ctx_knowledge.handoff.briefing_draft import Draft
 from ctx_knowledge.handoff.briefing_text import Chosen, Facts
 from ctx_knowledge.handoff.constitution import constitution_of
-from ctx_knowledge.handoff.excerpts import shortened
 from ctx_knowledge.handoff.fitting import BYTES_A_TOKEN
 from ctx_knowledge.handoff.quoting import Pick, pick_of
+from ctx_knowledge.handoff.shortening import shortened
 from ctx_knowledge.knowledge.gaps import absent_files
 from ctx_knowledge.knowledge.templates import FILE_NAMES
 from ctx_knowledge.project.errors import place

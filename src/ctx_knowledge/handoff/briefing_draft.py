@@ -5,9 +5,9 @@ from itertools import islice
 
 from ctx_knowledge.handoff.briefing_text import Facts, Key, Piece, Section, as_text
 from ctx_knowledge.handoff.entry_texts import excerpt_text, whole_text
-from ctx_knowledge.handoff.excerpts import shortened
 from ctx_knowledge.handoff.fitting import Fitter
 from ctx_knowledge.handoff.quoting import CITING, Detail, Pick, title_line
+from ctx_knowledge.handoff.shortening import shortened
 from ctx_knowledge.recall.index import Index, IndexedTheme
 from ctx_knowledge.work.board import Board
 from ctx_knowledge.work.item import Item

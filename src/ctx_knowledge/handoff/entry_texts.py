@@ -1,8 +1,9 @@
 """An entry as a section of a briefing: an opening line, and then its whole text or an excerpt."""
 
-from ctx_knowledge.handoff.excerpts import excerpt_of, shortened
+from ctx_knowledge.handoff.excerpts import excerpt_of
 from ctx_knowledge.handoff.quoting import LONGEST_TITLE, Pick, cut_note
 from ctx_knowledge.handoff.rule_settings import without_rule_settings
+from ctx_knowledge.handoff.shortening import shortened
 from ctx_knowledge.markdown.escapes import contained
 from ctx_knowledge.markdown.fields import with_fields
 from ctx_knowledge.markdown.outline import Outline

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from ctx_knowledge.handoff.passages import Passage, passages_in
 from ctx_knowledge.handoff.rule_settings import without_rule_settings
+from ctx_knowledge.handoff.shortening import shortened, without_fences
 from ctx_knowledge.project.encoding import size_of
-from ctx_knowledge.project.secrets import masked
 
 # The labels of an entry's parts: what it concludes, what follows from that, and what is not worth quoting.
 _CONCLUSIONS = ("lesson", "lessons", "decision", "decisions", "decision outcome", "outcome", "resolution", "rule")
@@ -33,7 +33,6 @@ _KNOWN_LABELS = (*_CONCLUSIONS, *_FOLLOW_UPS, *_BOOKKEEPING)
 _LABEL = re.compile(r"[*_]{0,2}([A-Za-z ]{3,20})[*_]{0,2}:[*_]{0,2}")
 _NUMBERING = "§0123456789.:* "
 _WORD = re.compile(r"[^\W_]+")
-_FENCE = re.compile(r"`{3,}|~{3,}")
 # The number of a list's item ends no sentence, and the line before that item does.
 _SENTENCE_END = r"(?<=[.!?])(?<!\s\d\.) (?=[^a-z])|(?<=。)|\n *(?=[-*+] |\d+\. )"
 # Words are compared by their first letters, which is near enough to choose a passage, and needs no stemmer.
@@ -82,29 +81,6 @@ def excerpt_of(content: str, terms: Collection[str], most: int) -> Excerpt:
 
     in_order = [chosen[number] for number in sorted(chosen)]
     return Excerpt(_joined(in_order), is_cut=True)
-
-
-def shortened(text: str, most: int) -> str:
-    """At most `most` bytes of a text, ending in `…` if that is not all of it."""
-    text = masked(text)
-    if size_of(text) <= most:
-        return text
-    text = _without_fences(text)
-    room = max(0, most - size_of("…"))
-    start = text.encode(errors="replace")[:room].decode(errors="ignore")
-
-    # End at a space, unless that would lose half of the text.
-    whole_words = start.rpartition(" ")[0]
-    if len(whole_words) > len(start) / 2:
-        start = whole_words
-    return start.rstrip(",;: \n") + "…"
-
-
-def _without_fences(text: str) -> str:
-    """The text without code fences. If a cut left a code block open, it would swallow whatever follows."""
-    if not _FENCE.search(text):
-        return text
-    return " ".join(_FENCE.sub("", text).split())
 
 
 def _quotable_passages(content: str) -> list[Passage]:
@@ -227,7 +203,7 @@ def _prefixes_in(text: str, prefixes: set[str]) -> set[str]:
 
 def _cut(text: str, prefixes: set[str], most: int, *, keep_start: bool) -> str:
     """At most `most` bytes of a passage: its label, or with `keep_start` its start, and its best matching sentence."""
-    text = _without_fences(text)
+    text = without_fences(text)
     starts = [0, *(gap.end() for gap in re.finditer(_SENTENCE_END, text))]
     sentences = [text[start:end] for start, end in pairwise([*starts, len(text)])]
     scores = _match_scores(sentences, prefixes)

@@ -6,10 +6,10 @@ from textwrap import dedent
 from typing import NamedTuple
 
 from ctx_knowledge.graph.reach import Reach, reach_of
-from ctx_knowledge.handoff.excerpts import shortened
 from ctx_knowledge.handoff.named_files import files_named_in
 from ctx_knowledge.handoff.passages import passages_in
 from ctx_knowledge.handoff.quoting import pick_of, short_body
+from ctx_knowledge.handoff.shortening import shortened
 from ctx_knowledge.markdown.fields import read_field
 from ctx_knowledge.project.encoding import size_of
 from ctx_knowledge.project.locate import Project

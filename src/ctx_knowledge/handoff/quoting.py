@@ -5,7 +5,7 @@ from enum import IntEnum
 from posixpath import basename
 from typing import NamedTuple
 
-from ctx_knowledge.handoff.excerpts import excerpt_of, shortened
+from ctx_knowledge.handoff.shortening import shortened
 from ctx_knowledge.recall.index import Index, Indexed
 from ctx_knowledge.recall.retrieve import Found
 
@@ -67,6 +67,8 @@ def bullet_with(line: str, text: str) -> str:
 
 def short_body(index: Index, pick: Pick, most: int) -> str:
     """At most `most` bytes of the body, and a note if that is not all that it says."""
+    from ctx_knowledge.handoff.excerpts import excerpt_of  # Most calls of a hook quote nothing.
+
     excerpt = excerpt_of(index.content(pick.entry), pick.terms, most)
     if excerpt.is_cut:
         return f"{excerpt.text}\n{cut_note(pick.entry)}".strip()

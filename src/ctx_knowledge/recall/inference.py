@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ctx_knowledge.recall.evidence import Question
-from ctx_knowledge.recall.file_signals import file_signals
 from ctx_knowledge.recall.history import History
 from ctx_knowledge.recall.index import Index
 from ctx_knowledge.recall.mentions import paths_in
@@ -90,6 +89,8 @@ def infer_from(
 def _signals_for(index: Index, history: History, question: Question, paths: Sequence[str]) -> list[Signal]:
     of_files = []
     if paths:
+        from ctx_knowledge.recall.file_signals import file_signals  # Most prompts name no file.
+
         of_files = file_signals(index, history, paths)
     if not question.text:
         return of_files

@@ -5,10 +5,10 @@ from collections.abc import Container, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from ctx_knowledge.handoff.conversation.told import Message, joined, mark_of, text_mark, title_mark, unless_told
-from ctx_knowledge.handoff.excerpts import shortened
 from ctx_knowledge.handoff.fitting import Fitter
 from ctx_knowledge.handoff.named_files import files_named_in
 from ctx_knowledge.handoff.quoting import Pick, bullet_with, pick_of, short_body, title_line
+from ctx_knowledge.handoff.shortening import shortened
 from ctx_knowledge.project.encoding import size_of
 from ctx_knowledge.project.errors import counted
 from ctx_knowledge.project.text import visible

@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
 from ctx_knowledge.handoff.conversation.told import Message, Told, mark_of
-from ctx_knowledge.handoff.excerpts import shortened
 from ctx_knowledge.handoff.fitting import Fitter
+from ctx_knowledge.handoff.shortening import shortened
 from ctx_knowledge.project.text import visible
 from ctx_knowledge.results.findings import Finding
 
