@@ -39,7 +39,8 @@ _SUPERSEDED_MARK = r"(?i)(?<![^\r\n])~~Superseded"
 _RETIRED_STATUS = rf"(?i)(?<![^\r\n])(?:{_STATUS_LABEL})[\s*_~`]*(?:Superseded|Deprecated)"
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+# Nothing changes an entry. It is not frozen, since a page may have thousands, and frozen ones are slow to make.
+@dataclass(eq=False, slots=True)
 class Entry:
     """One learning, decision or section of conventions.
 
@@ -154,11 +155,9 @@ class Entry:
     @property
     def fields(self) -> list[Field]:
         """The closing field list. Its offsets are into `text`."""
-        fields = self._fields
-        if fields is None:  # `cached_property` does not work with slots.
-            fields = trailing_fields(self.text, FIELD_NAMES)
-            object.__setattr__(self, "_fields", fields)
-        return fields
+        if self._fields is None:  # `cached_property` does not work with slots.
+            self._fields = trailing_fields(self.text, FIELD_NAMES)
+        return self._fields
 
     def texts(self, name: str) -> list[str]:
         """What each field with this name says."""

@@ -40,15 +40,17 @@ def runs_in(page: Page, keyed_tree: bool) -> list[Run]:
     keyed_above: Entry | None = None
     for entry in page.staging:
         if not _is_in_doubt(entry, keyed_above, keyed_tree):
-            runs.append(Run(entries=[entry], doubts=[]))
+            runs.append(Run([entry], []))
             keyed_above = entry if entry.keyed else None
         elif keyed_above:
             runs[-1].entries.append(entry)
             runs[-1].doubts.append(_may_be_rest_of(keyed_above, entry))
         else:
-            runs.append(Run(entries=[entry], doubts=[_may_be_no_entry(entry)]))
-        runs[-1].doubts.extend(_section_after(entry))
-        runs[-1].doubts.extend(_nested_entries(entry))
+            runs.append(Run([entry], [_may_be_no_entry(entry)]))
+        if entry.tail_end > entry.end:
+            runs[-1].doubts.append(_section_after(entry))
+        if _may_have_headings(entry):
+            runs[-1].doubts.extend(_nested_entries(entry))
     return runs
 
 
@@ -72,20 +74,20 @@ def _may_be_no_entry(entry: Entry) -> Finding:
     return at_entry("doubtful-cut", entry, message, "date it, make it `###`, or fold it too with `ctx digest --all`")
 
 
-def _section_after(entry: Entry) -> Iterator[Finding]:
+def _section_after(entry: Entry) -> Finding:
     """A `#` heading ends an entry, though it may be a comment in code that was never fenced."""
-    if entry.tail_end == entry.end:
-        return
     heading = entry.outline.headings_in(entry.end, entry.tail_end)[0]
     message = f'"# {heading.text}" may be the rest of "{entry.title}"'
     remedy = f"fence it if it is code, make it `###`, {_FOLD_TOGETHER_REMEDY}"
-    yield Finding("doubtful-cut", entry.path, entry.outline.line_of(heading.start), message, remedy, entry=entry)
+    return Finding("doubtful-cut", entry.path, entry.outline.line_of(heading.start), message, remedy, entry=entry)
+
+
+def _may_have_headings(entry: Entry) -> bool:
+    """Most bodies have no `#` at all, and looking for one is far quicker than looking for headings."""
+    return entry.outline.text.find("#", entry.heading.end, entry.end) >= 0
 
 
 def _nested_entries(entry: Entry) -> Iterator[Finding]:
-    # Most bodies have no `#` at all, and looking for one is far quicker than looking for headings.
-    if entry.outline.text.find("#", entry.heading.end, entry.end) < 0:
-        return
     keyed = 0
     for heading in entry.outline.headings_in(entry.heading.end, entry.end):
         if heading.level == 3 and _has_key(heading.text):
