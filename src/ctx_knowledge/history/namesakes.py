@@ -35,7 +35,7 @@ def referrers_in(memory: Memory, id: str) -> list[Referrer]:
     """The items with this id in `After` or `Goal`, and the entries with it in `From`."""
     found: list[Referrer] = [task.item for task in memory.tasks if fields_naming(task.item, id)]
     for entry in memory.entries:
-        if entry.fields and id.casefold() in _sources_of(entry):
+        if id.casefold() in _sources_of(entry):
             found.append(entry)
     return found
 

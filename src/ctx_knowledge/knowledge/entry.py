@@ -247,8 +247,6 @@ class Entry:
     @property
     def _import_mark(self) -> tuple[str, str]:
         """The file and the fingerprint in an `Imported: file@fingerprint` field. Either may be empty."""
-        if not self.fields:
-            return "", ""
         values = self.values("Imported")
         if not values:
             return "", ""

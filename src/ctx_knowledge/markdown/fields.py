@@ -58,8 +58,7 @@ def trailing_fields(text: str, names: Collection[str]) -> list[Field]:
 def _may_end_in_a_list(text: str) -> bool:
     """Whether the last line with words is a bullet or is indented. Most entries fail this, and it is quick."""
     content = text.rstrip(" \t\r\n-_*")
-    start = content.rfind("\n") + 1
-    start = max(start, content.rfind("\r", start) + 1)
+    start = last_line_start(content, len(content))
     return _BULLET_OR_INDENT.match(content, start) is not None
 
 

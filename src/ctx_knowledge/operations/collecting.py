@@ -85,8 +85,7 @@ def _write_ids_referred_to(project: Project) -> None:
     """
     sources: set[str] = set()
     for entry in read_corpus(project).entries:  # A digest may have taken one out of the inbox already.
-        if entry.fields:
-            sources.update(references_in(", ".join(entry.values("From")).casefold()))
+        sources.update(references_in(", ".join(entry.values("From")).casefold()))
     if items_referred_to(load_board(project), sources):
         edit_board(project, lambda editor: write_ids_referred_to(editor, sources))
 
