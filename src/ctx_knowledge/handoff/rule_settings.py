@@ -3,14 +3,16 @@
 import re
 
 # A record keeps its front matter in a fence, directly below its title.
-_OPENING = re.compile(r"(?P<title>[^\r\n]*)\s+```yaml\r?\n(?P<keys>---\s[^`]*?)\n```(?=[\r\n]|\Z)")
+_OPENING = r"(?P<title>[^\r\n]*)\s+```yaml\r?\n(?P<keys>---\s[^`]*?)\n```(?=[\r\n]|\Z)"
 # These say when a client loads the rule. The entry's `Surface` field has the same patterns.
 _LOADING_LABELS = ("globs", "paths", "applyto", "alwaysapply")
 
 
 def without_rule_settings(content: str) -> str:
     """An entry without its front matter, if that only repeats the title and says when the rule is loaded."""
-    opening = _OPENING.match(content)
+    if "```yaml" not in content:  # A hook then need not compile the pattern.
+        return content
+    opening = re.match(_OPENING, content)
     if opening and _says_nothing_more(opening["keys"], opening["title"]):
         return opening["title"] + content[opening.end() :]
     return content
