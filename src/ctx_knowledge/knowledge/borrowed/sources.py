@@ -80,25 +80,25 @@ class SourcePlace(BorrowedPlace):
         folders = [str(self.path)]
         for folder in folders:  # The list grows as folders are found.
             for item in self._items_in(folder):
-                name, path = item.name, item.path
-                if name[0] == "." or path in self._taken:
+                if item.is_dir(follow_symlinks=False):
+                    folders.append(item.path)
+                elif item.is_symlink() and not self._may_follow(Path(item.path)):
                     continue
-                if not name.isascii() and re.search(_NOT_UNICODE, name):
-                    self._note_trouble(folder, CtxError("a name in this folder is not UTF-8", "rename that file"))
-                elif item.is_dir(follow_symlinks=False):
-                    folders.append(path)
-                elif item.is_symlink() and not self._may_follow(Path(path)):
-                    continue
-                elif name.lower().endswith(MARKDOWN):
-                    stamps[path] = stamp_of(path)
+                elif item.name.lower().endswith(MARKDOWN):
+                    stamps[item.path] = stamp_of(item.path)
         return stamps
 
     def _items_in(self, folder: str) -> list[os.DirEntry[str]]:
+        """What a folder holds, but for what is hidden, is another place's, or has a name that is not text."""
         try:
-            return list(os.scandir(folder))
+            items = [item for item in os.scandir(folder) if item.name[0] != "." and item.path not in self._taken]
         except OSError as error:
             self._note_trouble(folder, error)
             return []
+        named = [item for item in items if item.name.isascii() or not re.search(_NOT_UNICODE, item.name)]
+        if len(named) < len(items):
+            self._note_trouble(folder, CtxError("a name in this folder is not UTF-8", "rename that file"))
+        return named
 
     def _may_follow(self, link: Path) -> bool:
         try:
