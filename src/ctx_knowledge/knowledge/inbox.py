@@ -81,8 +81,12 @@ def why_unread(path: Path) -> CtxError | None:
 
 def gaps_in_folder(project: Project) -> list[Gap]:
     """What lies in the inbox and is not read, and the inbox itself if the checkout lacks it."""
+    return gaps_among(project, unsorted_items(inbox_of(project)))
+
+
+def gaps_among(project: Project, items: list[os.DirEntry[str]]) -> list[Gap]:
+    """`gaps_in_folder`, for a caller that has just listed the inbox."""
     inbox = inbox_of(project)
-    items = unsorted_items(inbox)
     if not items and project.settings.inbox:
         return absent_files([inbox / KEEPER_NAME])
     gaps = []

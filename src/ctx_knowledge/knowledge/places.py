@@ -16,7 +16,7 @@ from ctx_knowledge.knowledge.kinds import CONVENTION, Kind, kinds_or_all
 from ctx_knowledge.knowledge.roots import Root, possible_roots, slug_in, theme_paths
 from ctx_knowledge.project.files import list_folder, read_if_present
 from ctx_knowledge.project.locate import Project
-from ctx_knowledge.project.stamps import checksum_of_text, stamp_of
+from ctx_knowledge.project.stamps import checksum_of_stamps, stamps_of_present
 
 if TYPE_CHECKING:
     from ctx_knowledge.knowledge.page import Page
@@ -77,10 +77,10 @@ class RootPlace:
         return [*self._root_and_themes(), *self._inbox_files]
 
     def stamps(self) -> dict[str, str]:
-        return _stamps_of_present(self.files())
+        return stamps_of_present(self.files())
 
     def stamps_of_targets(self) -> dict[str, str]:
-        return _stamps_of_present(self._root_and_themes())
+        return stamps_of_present(self._root_and_themes())
 
     def text_of(self, path: Path) -> str:
         if self.root.has_in_inbox(path):
@@ -114,10 +114,7 @@ class JoiningPlace(RootPlace):
 
     def stamps(self) -> dict[str, str]:
         stamps = super().stamps()
-        if not all(stamps.values()):
-            return dict.fromkeys(stamps, "")
-        together = checksum_of_text("\n".join([*stamps, *stamps.values()]))
-        return dict.fromkeys(stamps, together)
+        return dict.fromkeys(stamps, checksum_of_stamps(stamps))
 
     def stamps_of_targets(self) -> dict[str, str]:
         return self.stamps()
@@ -142,27 +139,18 @@ class JoiningPlace(RootPlace):
 
 def places_of(project: Project, kind: Kind | None = None) -> list[Place]:
     """The project's own places, of one kind or of all three."""
-    return places_at(project, possible_roots(project, kinds_or_all(kind)))
+    roots = possible_roots(project, kinds_or_all(kind))
+    return places_at(roots, list_folder(inbox_of(project)))
 
 
-def places_at(project: Project, roots: Sequence[Root]) -> list[Place]:
-    """The places of those of these roots that have any file."""
-    listed = list_folder(inbox_of(project))
+def places_at(roots: Sequence[Root], inbox: list[os.DirEntry[str]]) -> list[Place]:
+    """The places of those of these roots that have any file. `inbox` is what that folder holds, by name."""
     places: list[Place] = []
     for root in roots:
         folder = f"{root.inbox}{os.sep}"
-        inbox_files = [folder + item.name for item in files_among(listed, root.kind.name)]
+        inbox_files = [folder + item.name for item in files_among(inbox, root.kind.name)]
         if inbox_files and root.kind is CONVENTION:
             places.append(JoiningPlace(root, inbox_files))
         elif inbox_files or root.has_pages():
             places.append(RootPlace(root, inbox_files))
     return places
-
-
-def _stamps_of_present(paths: list[str]) -> dict[str, str]:
-    stamps = {}
-    for path in paths:
-        stamp = stamp_of(path)
-        if stamp or Path(path).exists():
-            stamps[path] = stamp
-    return stamps

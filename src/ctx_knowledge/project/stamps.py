@@ -2,6 +2,8 @@
 
 import os
 import time
+from collections.abc import Iterable, Mapping
+from pathlib import Path
 from zlib import adler32, crc32
 
 from ctx_knowledge.project import system
@@ -30,6 +32,23 @@ def stamp_of(path: "str | os.PathLike[str]") -> str:
     if system.WINDOWS:  # There `ctime` is when the file was made, so an edit can leave all of the above as it was.
         return f"{stamp} {checksum_of(path)}"
     return stamp
+
+
+def stamps_of_present(paths: Iterable[str]) -> dict[str, str]:
+    """The stamp of each of these files that is there."""
+    stamps = {}
+    for path in paths:
+        stamp = stamp_of(path)
+        if stamp or Path(path).exists():
+            stamps[path] = stamp
+    return stamps
+
+
+def checksum_of_stamps(stamps: Mapping[str, str]) -> str:
+    """One stamp for many files, given theirs by path. It is empty if any of theirs is."""
+    if not all(stamps.values()):
+        return ""
+    return checksum_of_text("\0".join([*stamps, *stamps.values()]))
 
 
 def checksum_of(path: "str | os.PathLike[str]") -> str:

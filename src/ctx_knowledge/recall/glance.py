@@ -36,7 +36,7 @@ def glance_at_index(project: Project, use: Callable[[Index], Result]) -> Glance[
             return Glance(None, is_whole=False)
         is_fresh = _refresh_if_quick(project, database)
         with transaction(database, "DEFERRED"):
-            index = Index(project, database, Listing(roots=[], places=[]), Deadline(0))
+            index = Index(project, database, Listing(roots=[], places=[], inbox=[]), Deadline(0))
             return Glance(use(index), is_whole=is_fresh and not index.lacks_entries)
 
     return with_cache(project.top, schema.NAME, schema.SCHEMA, Deadline(_SECONDS_TO_OPEN), on_database)

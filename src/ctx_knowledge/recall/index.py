@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from ctx_knowledge.knowledge.borrowed.place import BorrowedPlace
 from ctx_knowledge.knowledge.gaps import Gap, absent_roots, unread_theme
-from ctx_knowledge.knowledge.inbox import gaps_in_folder
+from ctx_knowledge.knowledge.inbox import gaps_among
 from ctx_knowledge.knowledge.kinds import Kind
 from ctx_knowledge.project.database import transaction
 from ctx_knowledge.project.errors import place
@@ -18,7 +18,7 @@ from ctx_knowledge.project.locate import Project
 from ctx_knowledge.recall import schema
 from ctx_knowledge.recall.caches import read_setting, with_cache
 from ctx_knowledge.recall.deadline import Deadline
-from ctx_knowledge.recall.indexing import refresh
+from ctx_knowledge.recall.indexing import has_unfinished_pages, refresh
 from ctx_knowledge.recall.listing import Listing, PageStamps
 from ctx_knowledge.recall.postings import Postings
 from ctx_knowledge.recall.schema import CURRENT, IS_GLOB
@@ -306,7 +306,7 @@ class Index:
 
     @cached_property
     def lacks_entries(self) -> bool:
-        return self.database.execute("SELECT 1 FROM pages WHERE hash IS NULL").fetchone() is not None
+        return has_unfinished_pages(self.database)
 
     @cached_property
     def themes(self) -> list[IndexedTheme]:
@@ -325,7 +325,7 @@ class Index:
             if path not in self._pages.places:
                 gaps.append(unread_theme(name, Path(path)))
         gaps.extend(absent_roots(self.project))
-        gaps.extend(gaps_in_folder(self.project))
+        gaps.extend(gaps_among(self.project, self._pages.inbox))
         return list(map(str, gaps))
 
     @cached_property

@@ -30,11 +30,10 @@ def refresh(
     basis = _basis_of(project, borrowed)
     pages = list_pages(project, borrowed)
     with transaction(database, "DEFERRED"):
-        indexed = _known_stamps(database, basis)
-        if pages.is_as(indexed) and read_setting(database, "basis") == basis:
+        if _is_fresh(database, basis, pages):
             return pages
-    if most_bytes is not None and _size_of(pages.changed_since(indexed)) > most_bytes:
-        raise TooMuchToRead
+        if most_bytes is not None and _size_of(pages.changed_since(_known_stamps(database, basis))) > most_bytes:
+            raise TooMuchToRead
 
     from ctx_knowledge.recall.storing import PageText, Rules, store_pages
     from ctx_knowledge.recall.verdicts import judge_claims
@@ -55,6 +54,7 @@ def refresh(
         changed = [PageText(path, pages.places[path], pages.stamps[path], text) for path, text in texts.items()]
         store_pages(database, changed, present=pages.stamps.keys(), rules=rules, deadline=deadline)
         write_setting(database, "basis", basis)
+        write_setting(database, "listing", pages.checksum)
         return pages
 
     with transaction(database):
@@ -62,6 +62,18 @@ def refresh(
         if judge_claims(database):  # Some pages turn out to have an entry that is in another place too.
             pages = store()
     return pages
+
+
+def has_unfinished_pages(database: sqlite3.Connection) -> bool:
+    """Whether a deadline came before all the entries were stored."""
+    return database.execute("SELECT 1 FROM pages WHERE hash IS NULL").fetchone() is not None
+
+
+def _is_fresh(database: sqlite3.Connection, basis: str, pages: Listing) -> bool:
+    """Whether the index has just these pages, in full. One checksum spares reading the stamp of each."""
+    if not pages.checksum or read_setting(database, "listing") != pages.checksum:
+        return False
+    return read_setting(database, "basis") == basis and not has_unfinished_pages(database)
 
 
 def _basis_of(project: Project, borrowed: Sequence[BorrowedPlace]) -> str:

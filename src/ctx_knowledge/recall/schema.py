@@ -25,6 +25,9 @@ IS_GLOB = "value GLOB '*[*?]*'"
 SCHEMA = f"""
 -- Reading 6
 CREATE TABLE pages (path TEXT PRIMARY KEY, stamp TEXT, hash BLOB, theme TEXT, bullets TEXT, gaps TEXT);
+CREATE INDEX pages_unfinished ON pages (path) WHERE hash IS NULL;
+CREATE INDEX pages_with_bullets ON pages (path) WHERE bullets != '[]';
+CREATE INDEX pages_with_gaps ON pages (path) WHERE gaps != '[]';
 CREATE TABLE claims (name TEXT, path TEXT, claim TEXT);
 CREATE INDEX claims_by_name ON claims (name);
 CREATE INDEX claims_by_path ON claims (path);

@@ -5,6 +5,7 @@ opened, and each version of a file is stored once.
 """
 
 import json
+import os
 import sqlite3
 from collections.abc import Callable, Mapping
 from pathlib import Path
@@ -12,22 +13,23 @@ from typing import NamedTuple, TypeVar
 
 from ctx_knowledge.handoff.conversation.text_cache import keep_texts
 from ctx_knowledge.knowledge.borrowed.projects import enclosing_constitutions
-from ctx_knowledge.knowledge.inbox import TASK, files_in, inbox_of
+from ctx_knowledge.knowledge.inbox import TASK, files_among, inbox_of
 from ctx_knowledge.project.cache import cache_path
 from ctx_knowledge.project.database import transaction, with_cached_database
 from ctx_knowledge.project.files import list_folder
 from ctx_knowledge.project.locate import Project
 from ctx_knowledge.project.repository import head_commit, repository_top
-from ctx_knowledge.project.stamps import checksum_of, checksum_of_text, stamp_of
+from ctx_knowledge.project.stamps import checksum_of, checksum_of_stamps, checksum_of_text, stamp_of, stamps_of_present
 from ctx_knowledge.recall.listing import PageStamps, present_stamps
 
 _DATABASE = "snapshots.sqlite"
 # Most conversations see the same files, so the long list of their versions is stored once, as a `state`.
+# `last_seen` has one row: each file's checksum and stamp, as JSON objects, and a checksum of the stamps `together`.
 _SCHEMA = """
 CREATE TABLE snapshots (conversation TEXT, head TEXT, state INTEGER, borrowed TEXT);
 CREATE TABLE states (state INTEGER PRIMARY KEY, versions TEXT);
 CREATE TABLE glances (conversation TEXT PRIMARY KEY, glance TEXT);
-CREATE TABLE checksums (path TEXT PRIMARY KEY, stamp TEXT, checksum TEXT) WITHOUT ROWID
+CREATE TABLE last_seen (together TEXT, checksums TEXT, stamps TEXT)
 """
 # Besides a conversation's first. Each later one may hold entries that were added since.
 _LATER_SNAPSHOTS = 3
@@ -52,7 +54,7 @@ def snapshot_of(project: Project, page_stamps: PageStamps | None = None) -> Snap
     """The files as they are now. A caller that has just listed the pages may pass their stamps."""
     if page_stamps is None:
         page_stamps = present_stamps(project)
-    stamps = {path: stamp_of(path) for path in _other_files(project)}
+    stamps = stamps_of_present(_other_files(project, page_stamps.inbox))
     stamps.update(page_stamps.own)
     versions = _with_database(project.top, lambda database: _checksums_of(database, stamps))
     top = repository_top(project.top)
@@ -149,32 +151,41 @@ def _state_of(database: sqlite3.Connection, versions: dict[str, str]) -> int | N
 
 
 def _checksums_of(database: sqlite3.Connection, stamps: Mapping[str, str]) -> dict[str, str]:
-    """The checksum of each file that is there. One whose stamp has been seen before is not opened."""
-    known = {(path, stamp): checksum for path, stamp, checksum in database.execute("SELECT * FROM checksums")}
+    """The checksum of each file that can be read. One whose stamp has been seen before is not opened."""
+    together = checksum_of_stamps(stamps)
+    same = database.execute("SELECT checksums FROM last_seen WHERE together = ?", [together]).fetchone()
+    if together and same:
+        return dict(json.loads(same[0]))
+
+    known = _checksums_last_seen(database)
     checksums = {}
     for path, stamp in stamps.items():
         checksum = known.get((path, stamp)) or checksum_of(path)
         if checksum:
             checksums[path] = checksum
-
-    stamped = {(path, stamps[path]): checksum for path, checksum in checksums.items() if stamps[path]}
-    if stamped != known:
-        rows = [(path, stamp, checksum) for (path, stamp), checksum in stamped.items()]
-        with transaction(database):
-            database.execute("DELETE FROM checksums")
-            database.executemany("INSERT INTO checksums VALUES (?, ?, ?)", rows)
+    statement = "INSERT OR REPLACE INTO last_seen (rowid, together, checksums, stamps) VALUES (1, ?, ?, ?)"
+    database.execute(statement, [together, json.dumps(checksums), json.dumps(stamps)])
     return checksums
+
+
+def _checksums_last_seen(database: sqlite3.Connection) -> dict[tuple[str, str], str]:
+    """By its path and stamp, the checksum of each file that had a stamp."""
+    row = database.execute("SELECT checksums, stamps FROM last_seen").fetchone()
+    if row is None:
+        return {}
+    checksums, stamps = map(json.loads, row)
+    return {(path, stamps[path]): checksum for path, checksum in checksums.items() if stamps[path]}
 
 
 def _with_database(top: Path, use: Callable[[sqlite3.Connection], Result]) -> Result:
     return with_cached_database(top, _DATABASE, _SCHEMA, use)
 
 
-def _other_files(project: Project) -> list[str]:
+def _other_files(project: Project, inbox: list[os.DirEntry[str]]) -> list[str]:
     """What a briefing or the loss check reads besides the pages. Some may be missing."""
     paths = [str(project.file("CONSTITUTION.md")), str(project.file("TASKS.md"))]
     paths += map(str, enclosing_constitutions(project))
-    paths += [item.path for item in files_in(inbox_of(project), TASK)]
+    paths += [item.path for item in files_among(inbox, TASK)]
     archives = [item.path for item in list_folder(project.archive) if item.name.startswith("tasks-")]
     removals = [item.path for item in list_folder(project.archive / "removed")]
     return [*paths, *archives, *removals]
