@@ -116,10 +116,7 @@ class Postings:
         query = self._weighted(counts, frequencies)
         rare, common = _split_by_cost(query, frequencies)
         postings = {term: self._postings_of(term) for term in rare}
-        cosines = _cosines(query, postings)
-        if is_wanted:
-            cosines = {row: cosine for row, cosine in cosines.items() if is_wanted(row)}
-        rows = self._best(cosines, most)
+        rows = self._best(_cosines(query, postings), most, is_wanted)
         for term in common:
             postings[term] = self._postings_among(term, rows)
         found = {row: _likeness(row, query, postings) for row in rows}
@@ -134,18 +131,25 @@ class Postings:
         return unit(weights)
 
     def _postings_of(self, term: str) -> dict[int, int]:
-        return dict(self._run("SELECT row, weight FROM {prefix}postings WHERE term = ?", [term]))
+        """Each row's weight. Two JSON arrays are quicker to fetch than thousands of rows."""
+        query = "SELECT json_group_array(row), json_group_array(weight) FROM {prefix}postings WHERE term = ?"
+        rows, weights = self._run(query, [term]).fetchone()
+        return dict(zip(json.loads(rows), json.loads(weights), strict=True))
 
     def _postings_among(self, term: str, rows: list[int]) -> dict[int, int]:
         query = "SELECT row, weight FROM json_each(?) CROSS JOIN {prefix}postings ON term = ? AND row = value"
         return dict(self._run(query, (json.dumps(rows), term)))
 
-    def _best(self, cosines: Mapping[int, float], most: int) -> list[int]:
-        """The `most` rows with the highest cosines. Documents' keys settle ties, so every clone gives the same."""
-        if not cosines:
+    def _best(self, cosines: Mapping[int, float], most: int, is_wanted: Callable[[int], bool] | None) -> list[int]:
+        """The `most` wanted rows with the highest cosines. Documents' keys settle ties, so every clone agrees."""
+        rows: list[int] = []
+        for row in sorted(cosines, key=cosines.__getitem__, reverse=True):
+            if len(rows) >= most and cosines[row] < cosines[rows[-1]]:
+                break
+            if is_wanted is None or is_wanted(row):
+                rows.append(row)
+        if not rows:
             return []
-        lowest = sorted(cosines.values(), reverse=True)[:most][-1]
-        rows = [row for row, cosine in cosines.items() if cosine >= lowest]
         query = "SELECT row FROM {prefix}documents WHERE row IN (SELECT value FROM json_each(?)) ORDER BY key"
         by_key = [row for (row,) in self._run(query, [json.dumps(rows)])]
         return sorted(by_key, key=lambda row: -cosines[row])[:most]
