@@ -72,12 +72,8 @@ def _projects_of(name: str, call: HookCall) -> dict[Path, list[str]]:
     """The top of each project that the call concerns, with the call's files in it."""
     if name == "post-edit":
         return whereabouts.paths_by_top(call.paths, call.home)
-    if name == "read" and not call.paths:
-        return {top: [] for top in whereabouts.worktrees_entered(call.folder, call.home)}
     if name == "read":
-        # To look into someone else's repository is no reason to take advice from it.
-        grouped = whereabouts.paths_by_top(call.paths, call.home)
-        return {top: paths for top, paths in grouped.items() if whereabouts.is_at_hand(top, call.folder)}
+        return _projects_read(call)
     top = whereabouts.top_for(call.folder, call.home)
     if top is None and name == "stop":
         top = whereabouts.former_top(call.folder)
@@ -86,12 +82,22 @@ def _projects_of(name: str, call: HookCall) -> dict[Path, list[str]]:
     return {top: []}
 
 
+def _projects_read(call: HookCall) -> dict[Path, list[str]]:
+    """The projects whose files a tool reads. One that reads no file may still have entered a worktree."""
+    if not call.paths:
+        return {top: [] for top in whereabouts.worktrees_entered(call.folder, call.home)}
+    # To look into someone else's repository is no reason to take advice from it.
+    grouped = whereabouts.paths_by_top(call.paths, call.home)
+    return {top: paths for top, paths in grouped.items() if whereabouts.is_at_hand(top, call.folder)}
+
+
 def _answer_in(top: Path, name: str, call: HookCall, paths: list[str]) -> str:
     conversation = Conversation(whereabouts.keeper_of(top, call.home), call.conversation)
     try:
-        if not load_settings(top).hooks.get(name, True):
+        settings = load_settings(top)
+        if not settings.hooks.get(name, True):
             return ""
-        project = project_at(top / CONTEXT_NAME)
+        project = project_at(top / CONTEXT_NAME, settings)
         return _HOOKS[name](_Scene(call, project, conversation, paths))
     except Exception as error:
         if os.environ.get("CTX_DEBUG"):

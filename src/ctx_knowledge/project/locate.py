@@ -77,9 +77,10 @@ class Project(NamedTuple):
         return path.absolute()
 
 
-def project_at(context: Path) -> Project:
+def project_at(context: Path, settings: Settings | None = None) -> Project:
+    """The project of a context folder. A caller that has just loaded its `settings` may pass them."""
     require_trusted(context)
-    return Project(context, load_settings(context.parent))
+    return Project(context, settings or load_settings(context.parent))
 
 
 def named_context(folder: Path | None) -> Path | None:
