@@ -15,12 +15,12 @@ _SUFFIXES = {
     "doc": "adoc markdown md mdx org pdf rst tex txt",
     "data": "avro csv db geojson gif ico jpeg jpg jsonl ndjson npy parquet png sqlite svg tsv webp xlsx",
 }
-_CONFIG_NAME = re.compile(
-    r"(?i)\.[\w.-]+|(docker|make|just|gem|rake|proc|jenkins)file(\.\w+)?|cmakelists\.txt|requirements.*\.txt"
-)
-_DOC_NAME = re.compile(r"(?i)readme|licen[cs]e|notice|authors|changelog|copying")
+# These are compiled on first use, since a question about a source file needs few of them.
+_CONFIG_NAME = r"(?i)\.[\w.-]+|(docker|make|just|gem|rake|proc|jenkins)file(\.\w+)?|cmakelists\.txt|requirements.*\.txt"
+_DOC_NAME = r"(?i)readme|licen[cs]e|notice|authors|changelog|copying"
+_DATA_FOLDER = r"(?i)(?:\A|/)(?:data|testdata|fixtures?|__snapshots__)/"
+
 _TEST_FOLDER = re.compile(r"(?i)(?:\A|/)(?:tests?|specs?|__tests__|e2e|[\w.]+\.tests)/")
-_DATA_FOLDER = re.compile(r"(?i)(?:\A|/)(?:data|testdata|fixtures?|__snapshots__)/")
 _TEST_MARK = re.compile(r"\Atest_|[._-](?:test|spec)s?\Z|(?<=[a-z0-9])(?:Tests?|Spec)\Z")
 
 
@@ -32,11 +32,11 @@ def class_of(path: str) -> str:
         if is_test_module(path) or name == "conftest.py" or _TEST_FOLDER.search(path):
             return "test"
         return "code"
-    if by_suffix != "doc" and _DATA_FOLDER.search(path):
+    if by_suffix != "doc" and re.search(_DATA_FOLDER, path):
         return "data"
-    if _CONFIG_NAME.fullmatch(name):
+    if re.fullmatch(_CONFIG_NAME, name):
         return "config"
-    if _DOC_NAME.fullmatch(name):
+    if re.fullmatch(_DOC_NAME, name):
         return "doc"
     return by_suffix
 
@@ -55,7 +55,7 @@ def is_source(path: str) -> bool:
 
 def is_prose(path: str) -> bool:
     """Whether this is a document that is unlikely to be a test's input."""
-    if _TEST_FOLDER.search(path) or _DATA_FOLDER.search(path):
+    if _TEST_FOLDER.search(path) or re.search(_DATA_FOLDER, path):
         return False
     return class_of(path) == "doc" and suffix_of(path) != "txt"
 

@@ -100,8 +100,10 @@ class Surfaces:
 
     def drift(self, surfaces: Iterable[str], checked: Iterable[str] = ()) -> Iterator[Drift]:
         """What has happened to these surfaces. `checked` holds the values of an entry's `Checked` fields."""
-        pairs = re.findall(_PATH_AND_HASH, " ".join(checked))
-        hashes = {normal_path(path): hash for path, hash in pairs}
+        hashes = {}
+        for value in checked:
+            for path, hash in re.findall(_PATH_AND_HASH, value):
+                hashes[normal_path(path)] = hash
         for surface in surfaces:
             now = self.now_at(surface)
             if now is None:

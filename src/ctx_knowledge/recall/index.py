@@ -232,7 +232,10 @@ class Index:
         return [(value, entry) for (value, _), entry in zip(anchors, entries, strict=True)]
 
     def anchors_among(self, sort: str, values: Iterable[str]) -> list[Anchor]:
-        return self._anchors_where(f"sort = ? AND value IN {_LISTED}", sort, json.dumps(list(values)))
+        wanted = list(values)
+        if not wanted:
+            return []
+        return self._anchors_where(f"sort = ? AND value IN {_LISTED}", sort, json.dumps(wanted))
 
     def anchors_starting(self, sort: str, prefix: str) -> list[Anchor]:
         # 1114111 is the last code point, so it sorts after whatever follows the prefix.

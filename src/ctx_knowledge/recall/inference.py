@@ -14,7 +14,6 @@ from ctx_knowledge.recall.priors import priors
 from ctx_knowledge.recall.routing import has_lost_its_surfaces
 from ctx_knowledge.recall.signals import Signal, Support
 from ctx_knowledge.recall.terms import term_counts
-from ctx_knowledge.recall.text_signals import text_signals
 
 # A pasted log or document is judged by its start.
 _LONGEST_TEXT = 20_000
@@ -87,13 +86,17 @@ def infer_from(
 
 
 def _signals_for(index: Index, history: History, question: Question, paths: Sequence[str]) -> list[Signal]:
+    """A hook mostly asks with files alone or with a text alone, so each sort is loaded only when it is needed."""
     of_files = []
     if paths:
-        from ctx_knowledge.recall.file_signals import file_signals  # Most prompts name no file.
+        from ctx_knowledge.recall.file_signals import file_signals
 
         of_files = file_signals(index, history, paths)
     if not question.text:
         return of_files
+
+    from ctx_knowledge.recall.text_signals import text_signals
+
     factor = _weight_of_files(question.text, question.paths)
     return text_signals(index, history, question.text) + [_beside_text(signal, factor) for signal in of_files]
 

@@ -97,8 +97,6 @@ def _anchors_for(
     values: set[str] = set()
     for path in paths:
         values.update(values_for(index, path))
-    if not values:
-        return []
     return sorted(index.anchors_among(sort, values))
 
 
