@@ -36,24 +36,31 @@ def triage(project: Project, wanted: Collection[str] = TYPES) -> list[Concern]:
 
     Besides the `wanted` types it gives those that say what was not looked at, which may hide a concern of any type.
     """
-    return concerns_in(project, survey(project), wanted)
+    surveyed = survey(project)
+    concerns = quick_concerns(project, surveyed)
+    if "overlap" in wanted:
+        concerns += overlap_concerns(surveyed)
+    if "aged" in wanted:
+        concerns += aged_concerns(project, surveyed)
+    return ranked(concerns, wanted)
 
 
-def concerns_in(
-    project: Project, surveyed: Survey, wanted: Collection[str] = TYPES, *, most_compared: int = 0
-) -> list[Concern]:
-    """`triage` of a survey that is at hand. With `most_compared`, only so many entries are searched for overlaps."""
-    current = [entry for entry in surveyed.entries if entry.is_current]
+def quick_concerns(project: Project, surveyed: Survey) -> list[Concern]:
+    """The concerns of every type but `overlap` and `aged`, which take most of the time."""
     concerns = [about_finding(finding) for finding in surveyed.findings]
     concerns += leaning_on_superseded(surveyed.entries)
-    # These two take most of the time.
-    if "overlap" in wanted:
-        concerns += overlapping(_newest(current, most_compared))
-    if "aged" in wanted:
-        concerns += aged(project, current, surveyed.files, surveyed.timeline)
     concerns += marked_stale(surveyed.entries)
     concerns += weak_points(project, surveyed.board)
-    return ranked(concerns, wanted)
+    return concerns
+
+
+def overlap_concerns(surveyed: Survey, most_compared: int = 0) -> list[Concern]:
+    """The current entries that say much the same. With `most_compared`, only so many of the newest are searched."""
+    return list(overlapping(_newest(_current(surveyed), most_compared)))
+
+
+def aged_concerns(project: Project, surveyed: Survey) -> list[Concern]:
+    return aged(project, _current(surveyed), surveyed.files, surveyed.timeline)
 
 
 def ranked(concerns: list[Concern], wanted: Collection[str]) -> list[Concern]:
@@ -75,6 +82,10 @@ def group_of(type: str) -> str:
         if type in types:
             return group
     return "untidy"
+
+
+def _current(surveyed: Survey) -> list[Entry]:
+    return [entry for entry in surveyed.entries if entry.is_current]
 
 
 def _newest(entries: list[Entry], most: int) -> list[Entry]:
