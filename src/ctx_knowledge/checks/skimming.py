@@ -7,6 +7,7 @@ is still there. Any other file is read. So every finding comes from the ordinary
 import os
 from collections.abc import Callable, Iterable, Sequence, Set
 from functools import cache
+from itertools import chain
 from pathlib import Path
 
 from ctx_knowledge.checks.summaries import Summary, names_of, stored_summaries
@@ -64,19 +65,18 @@ class Skimmer:
         """Store a summary of each page that was read and has no finding."""
         # A page that is too large can still be passed over, since its summary has its size.
         faulty = {finding.path for finding in findings if finding.code != "heavy-page"}
-        sound = []
-        for tree in trees:
-            for page in tree.pages.values():
-                if page.skimmed or page.path in faulty:
-                    continue
-                if self._stamps.get(page.path):
-                    sound.append(page)
+        sound = [page for page in self._read_with_stamps(trees) if page.path not in faulty]
         learned = self._summaries_of(sound)
         if not learned:
             return
 
         present = {path: summary for path, summary in self._summaries.items() if self._exists(path)}
         self._memo.save(present | learned)
+
+    def _read_with_stamps(self, trees: Sequence[Tree]) -> list[Page]:
+        """The pages that were read in full, but for those that were too new to have a stamp."""
+        pages = chain.from_iterable(tree.pages.values() for tree in trees)
+        return [page for page in pages if not page.skimmed and self._stamps.get(page.path)]
 
     def _summaries_of(self, pages: Sequence[Page]) -> dict[str, Summary]:
         if not pages:
