@@ -102,3 +102,12 @@ def input_from(path: Path) -> tuple[str, Path]:
 
 def at_terminal() -> bool:
     return is_terminal(sys.stdin)
+
+
+def commit_named(at: str, as_from: str | None) -> str:
+    """The commit that `--at` names, or its other spelling, `--from`."""
+    if as_from is None:
+        return at
+    if at not in ("HEAD", as_from):
+        raise typer.BadParameter("--from is another name for --at here, so give only one")
+    return as_from

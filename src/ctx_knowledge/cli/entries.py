@@ -16,6 +16,7 @@ from ctx_knowledge.cli.arguments import (
     Reason,
     at_terminal,
     input_from,
+    commit_named,
     project,
 )
 from ctx_knowledge.cli.editor import edit_text
@@ -133,8 +134,7 @@ def remove(
     """
     from ctx_knowledge.operations.removing import RemoveEntry, remove_entry
 
-    if from_ref is not None:
-        ref = from_ref
+    ref = commit_named(ref, from_ref)
     removed = remove_entry(project(), RemoveEntry(id=id, reason=reason, ref=ref, allow_secret=allow_secret))
     if as_json:
         say_json(removed)

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from ctx_knowledge.cli.arguments import At, AtAsFrom, DryRun, Json, project
+from ctx_knowledge.cli.arguments import At, AtAsFrom, DryRun, Json, commit_named, project
 from ctx_knowledge.cli.output import say, say_all, say_json, warn_of
 from ctx_knowledge.operations import history
 from ctx_knowledge.render.history import named_at
@@ -27,8 +27,7 @@ def restore(
     """
     if bool(ids) == every:
         raise typer.BadParameter("give ids or --all")
-    if from_ref is not None:
-        ref = from_ref
+    ref = commit_named(ref, from_ref)
     result = history.restore(project(), history.Restore(ids=ids or (), all=every, ref=ref, dry_run=dry_run))
     warn_of(result["warnings"])
     lines = [*map(named_at, result["restored"]), *map(named_at, result["rules"]), *map(named_at, result["tasks"])]

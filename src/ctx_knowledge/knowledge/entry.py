@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Final
 
 from ctx_knowledge.knowledge.borrowed.loan import Loan, Origin
 from ctx_knowledge.knowledge.identity import date_in, hashed_id, is_keyed, number_in
@@ -39,7 +39,7 @@ _SUPERSEDED_MARK = r"(?i)(?<![^\r\n])~~Superseded"
 _RETIRED_STATUS = rf"(?i)(?<![^\r\n])(?:{_STATUS_LABEL})[\s*_~`]*(?:Superseded|Deprecated)"
 
 
-# Nothing changes an entry. It is not frozen, since a page may have thousands, and frozen ones are slow to make.
+# A page may have thousands, and frozen ones are slow to make. So the type checker is what keeps one from changing.
 @dataclass(eq=False, slots=True)
 class Entry:
     """One learning, decision or section of conventions.
@@ -51,17 +51,17 @@ class Entry:
     as an ADR, `outline` holds the record reworded as an entry, and not the text of its file.
     """
 
-    kind: Kind
-    path: Path
-    outline: Outline = field(repr=False)
-    heading: Heading
-    end: int
-    tail_end: int
-    timestamp: str
-    title: str
-    key: str
-    below_themes: bool
-    loan: Loan | None = None
+    kind: Final[Kind]
+    path: Final[Path]
+    outline: Final[Outline] = field(repr=False)
+    heading: Final[Heading]
+    end: Final[int]
+    tail_end: Final[int]
+    timestamp: Final[str]
+    title: Final[str]
+    key: Final[str]
+    below_themes: Final[bool]
+    loan: Final[Loan | None] = None
     _fields: list[Field] | None = field(default=None, init=False, repr=False)
 
     def on_loan(self, loan: Loan) -> "Entry":
