@@ -1,4 +1,6 @@
 import re
+import subprocess
+import sys
 
 import pytest
 
@@ -31,6 +33,15 @@ def test_the_readmes_root_is_the_demos(ctx, ferry):
     assert all(line in read(ferry / "LEARNINGS.md") for line in before.splitlines() if line != "...")
     ctx("digest", "--apply", "--yes")
     assert all(piece in read(ferry / "LEARNINGS.md") for piece in re.split(" … |\n", after))
+
+
+def test_the_demo_shows_a_fold_and_what_an_agent_is_told():
+    shown = subprocess.check_output([sys.executable, "-X", "utf8", TOP / "fixtures/demo.py"], encoding="utf-8")
+    after_fold, for_prompt, for_file, for_small_talk = shown.split("\n===== ")[2:]
+    assert "[Operations](learnings/operations.md)" in after_fold
+    assert "Payment webhooks arrive twice" in for_prompt
+    assert "Refund retries need idempotency keys" in for_file
+    assert "(ctx says nothing)" in for_small_talk
 
 
 def test_the_settings_example_is_understood():
