@@ -181,7 +181,7 @@ CALLS = {
     "stop": Hook("stop"),
     "mcp-search": Tool("ctx_search"),
     "mcp-add": Tool("ctx_add"),
-    "graph-build": Command("graph build", before=uncached, most_runs=3),
+    "graph-build": Command("graph build", before=uncached, most_runs=11),
     "graph-rebuild": Command("graph build", before=one_commit_later),
     "graph-read": Command("graph read src/p0/m80.py"),
 }
