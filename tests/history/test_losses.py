@@ -235,6 +235,14 @@ def test_either_spelling_names_the_commit(ctx, root, command, flag):
     assert "--from" not in ctx(command[0], "--help").out
 
 
+@pytest.mark.parametrize("command", [("restore", "Bilge"), ("remove", "Bilge", "--reason", "Wrong")])
+def test_two_commits_are_one_too_many(ctx, root, command):
+    write(root, page(A, C))
+    commit()
+    assert "give only one" in ctx(*command, "--at", "HEAD~1", "--from", "HEAD", status=2).err
+    assert git("status", "--porcelain").stdout == ""
+
+
 def test_a_loss_that_was_committed_is_traced(ctx, root):
     write(root, page(A))
     commit()

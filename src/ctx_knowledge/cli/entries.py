@@ -15,8 +15,8 @@ from ctx_knowledge.cli.arguments import (
     Json,
     Reason,
     at_terminal,
-    input_from,
     commit_named,
+    input_from,
     project,
 )
 from ctx_knowledge.cli.editor import edit_text
