@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from benchmarks.projects import CTX, GIT, ROOT
-from benchmarks.timing import Timing, measure, summary_of, unit_seconds
+from benchmarks.timing import Summary, Timing, measure, summary_of, unit_seconds
 
 # These runs only fill the caches.
 _WARM_UPS = 2
@@ -83,7 +83,7 @@ class Command:
     most_runs: int = 1_000
     unit: str = "T"
 
-    def time(self, subject: Subject, runs: int) -> Timing:
+    def time(self, subject: Subject, runs: int) -> Summary:
         timings = []
         for run in range(_WARM_UPS + min(runs, self.most_runs)):
             self.before(subject)
@@ -102,7 +102,7 @@ class Hook:
     name: str
     unit: str = "P"
 
-    def time(self, subject: Subject, runs: int) -> Timing:
+    def time(self, subject: Subject, runs: int) -> Summary:
         timings = []
         for _ in range(_WARM_UPS + runs):
             payload = self._payload(subject)
@@ -138,10 +138,10 @@ class Tool:
     name: str
     unit: str = "P"
 
-    def time(self, subject: Subject, runs: int) -> Timing:
+    def time(self, subject: Subject, runs: int) -> Summary:
         return asyncio.run(self._time(subject, runs))
 
-    async def _time(self, subject: Subject, runs: int) -> Timing:
+    async def _time(self, subject: Subject, runs: int) -> Summary:
         from mcp import Client, StdioServerParameters
 
         timings = []

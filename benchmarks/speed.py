@@ -13,7 +13,7 @@ from pathlib import Path
 import ctx_knowledge
 from benchmarks import projects
 from benchmarks.calls import CALLS, subject_for
-from benchmarks.timing import Timing
+from benchmarks.timing import Summary
 
 MOST_MEGABYTES = 250
 MOST_MEGABYTES_OF_DIGEST = 600
@@ -84,7 +84,7 @@ CASES = {
 }
 
 
-def misses_of(call: str, timing: Timing, case: Case, earlier: dict[tuple[str, str], Timing]) -> list[str]:
+def misses_of(call: str, timing: Summary, case: Case, earlier: dict[tuple[str, str], Summary]) -> list[str]:
     misses = []
     budget = case.budgets[call]
     if budget and timing.ratio > budget:
@@ -100,7 +100,7 @@ def misses_of(call: str, timing: Timing, case: Case, earlier: dict[tuple[str, st
     return misses
 
 
-def row_of(name: str, call: str, timing: Timing, budget: float | None, misses: list[str]) -> str:
+def row_of(name: str, call: str, timing: Summary, budget: float | None, misses: list[str]) -> str:
     unit = CALLS[call].unit
     cells = [
         name,
@@ -133,7 +133,7 @@ def main() -> int:
     compileall.compile_dir(Path(ctx_knowledge.__file__).parent, quiet=1)
 
     print("| Project | Call | ms | Ratio | Budget | MB | Missed |\n|---|---|---:|---:|---:|---:|---|")
-    timings: dict[tuple[str, str], Timing] = {}
+    timings: dict[tuple[str, str], Summary] = {}
     status = 0
     for name in options.cases or cases:
         case = cases[name]

@@ -1,7 +1,8 @@
 """Timing a whole process beside a unit of the same machine.
 
 T is an empty typer command and P is `python -c pass`. Each run of a command is paired with a run of its unit, so that
-a machine that slows down slows both.
+a machine that slows down slows both. The median is of the pairs' ratios: on a machine that switches between two speeds,
+the command's median and the unit's can each fall at a different one.
 """
 
 import json
@@ -36,6 +37,12 @@ class Timing(NamedTuple):
         return self.seconds / self.unit_seconds
 
 
+class Summary(NamedTuple):
+    ratio: float
+    seconds: float
+    megabytes: float
+
+
 def measure(command: list[str], folder: Path, payload: object = None) -> tuple[float, float]:
     """Seconds and peak megabytes of a command that must succeed. `payload` is its input, as JSON."""
     launch = [sys.executable, "-S", "-c", _LAUNCHER, *command]
@@ -49,7 +56,10 @@ def unit_seconds(unit: str, folder: Path) -> float:
     return seconds
 
 
-def summary_of(timings: list[Timing]) -> Timing:
-    """The median times, and the most memory."""
-    units, seconds, megabytes = zip(*timings, strict=True)
-    return Timing(median(units), median(seconds), max(megabytes))
+def summary_of(timings: list[Timing]) -> Summary:
+    """The median ratio and time, and the most memory."""
+    return Summary(
+        ratio=median(timing.ratio for timing in timings),
+        seconds=median(timing.seconds for timing in timings),
+        megabytes=max(timing.megabytes for timing in timings),
+    )
