@@ -19,7 +19,7 @@ from ctx_knowledge.project.database import transaction, with_cached_database
 from ctx_knowledge.project.files import list_folder
 from ctx_knowledge.project.locate import Project
 from ctx_knowledge.project.repository import head_commit, repository_top
-from ctx_knowledge.project.stamps import checksum_of, checksum_of_stamps, checksum_of_text, stamp_of, stamps_of_present
+from ctx_knowledge.project.stamps import checksum_of, checksum_of_stamps, stamps_of_present
 from ctx_knowledge.recall.listing import PageStamps, present_stamps
 
 _DATABASE = "snapshots.sqlite"
@@ -69,11 +69,7 @@ def glance_at(project: Project, page_stamps: PageStamps) -> str:
     It is empty if a file is too new to tell. The inbox's tasks and the archives count only by their folders' stamps.
     """
     others = [project.file("TASKS.md"), inbox_of(project), project.archive, project.archive / "removed"]
-    stamps = [stamp_of(path) for path in others if path.exists()]
-    stamps += page_stamps.own.values()
-    if not all(stamps):
-        return ""
-    return checksum_of_text(" ".join(stamps))
+    return checksum_of_stamps(stamps_of_present(map(str, others)) | page_stamps.own)
 
 
 def has_snapshots(top: Path) -> bool:
@@ -163,6 +159,8 @@ def _checksums_of(database: sqlite3.Connection, stamps: Mapping[str, str]) -> di
         checksum = known.get((path, stamp)) or checksum_of(path)
         if checksum:
             checksums[path] = checksum
+    if len(checksums) < len(stamps):  # A file that could not be read is tried again next time.
+        together = ""
     statement = "INSERT OR REPLACE INTO last_seen (rowid, together, checksums, stamps) VALUES (1, ?, ?, ?)"
     database.execute(statement, [together, json.dumps(checksums), json.dumps(stamps)])
     return checksums
