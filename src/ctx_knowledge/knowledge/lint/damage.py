@@ -107,17 +107,18 @@ def _content_without_entries(page: "Page") -> Iterator[Finding]:
     """Warn of a page that has no entry, but has headings, lists, tables or more text than an introduction needs."""
     if page.entries or page.themes:
         return
-    structure_starts = _structure_starts(page)
-    length = sum(len(line) for _, line in _visible_lines(page))
+    lines = dict(_visible_lines(page))
+    structure_starts = _structure_starts(page, lines)
+    length = sum(map(len, lines.values()))
     if structure_starts or length > _LONGEST_INTRODUCTION:
         message = "this page has content, but no `##` heading opens an entry"
         yield at_offset("no-entries", page, min(structure_starts, default=0), message, IMPORT_REMEDY)
 
 
-def _structure_starts(page: "Page") -> list[int]:
+def _structure_starts(page: "Page", lines: dict[int, str]) -> list[int]:
     """The offsets of underlined and small headings, items of lists, and rows of tables."""
     starts = [heading.start for heading in page.outline.underlined_headings() if heading.level == 2]
-    for start, line in _visible_lines(page):
+    for start, line in lines.items():
         if re.match(_SMALL_HEADING_LIST_OR_TABLE, line) and not is_rule(line):
             starts.append(start)
     return starts
