@@ -52,14 +52,9 @@ def task_called(project: Project, name: str) -> NamedTask | None:
     """The task or goal with this id or this whole title. Of one that has recurred, the latest."""
     from ctx_knowledge.work.board import load_whole_board
     from ctx_knowledge.work.invariants import gaps_in
-    from ctx_knowledge.work.item import is_id
 
     board = load_whole_board(project)
-    wanted = " ".join(name.casefold().split())
-    found = [item for item in _latest_first(board) if wanted in (item.id.casefold(), item.title.casefold())]
-    if not found and is_id(wanted):
-        # This finds it by the start of its id, or else refuses and says what could not be read.
-        found = [board.find(name)]
+    found = _items_called(board, name)
     if not found:
         return None
 
@@ -73,6 +68,18 @@ def task_called(project: Project, name: str) -> NamedTask | None:
     if others:
         warnings.append(f"a task with the same title is at {some_of([other.place for other in others])}")
     return NamedTask(ShownTask(**_hit(board, item), kind="task", text=item.text + "\n"), warnings)
+
+
+def _items_called(board: "Board", name: str) -> list["Item"]:
+    """The items with this id or whole title, the latest first."""
+    from ctx_knowledge.work.item import is_id
+
+    wanted = " ".join(name.casefold().split())
+    found = [item for item in _latest_first(board) if wanted in (item.id.casefold(), item.title.casefold())]
+    if not found and is_id(wanted):
+        # This finds it by the start of its id, or else refuses and says what could not be read.
+        return [board.find(name)]
+    return found
 
 
 def _latest_first(board: "Board") -> list["Item"]:

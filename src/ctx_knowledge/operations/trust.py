@@ -46,25 +46,28 @@ def trust(request: Trust) -> Trusted:
             changes = _to_remove(grants, repository, named)
             after = [grant for grant in grants if grant not in changes]
         else:
-            needed = _grants_needed(find_escapes(top, project_top), repository, named)
-            changes = {grant: through for grant, through in needed.items() if grant not in grants}
+            changes = _to_add(grants, _grants_needed(find_escapes(top, project_top), repository, named))
             after = [*grants, *changes]
 
         if changes:
             writer.write(configuration, text, with_grants(text or "", after, configuration))
-        return Trusted(
-            repository=str(repository),
-            configuration=str(configuration),
-            changed=[TrustedPath(path=str(grant.path), through=through) for grant, through in changes.items()],
-            trusted=[str(grant.path) for grant in after if grant.repository == repository],
-            warnings=[],
-        )
+        return _described(repository, configuration, changes, after)
 
     preview = exclusively(configuration, record, dry_run=True)
     if request.dry_run or not preview["changed"]:
         return preview
     configuration.parent.mkdir(parents=True, exist_ok=True)
     return exclusively(configuration, record)
+
+
+def _described(repository: Path, configuration: Path, changes: dict[Grant, str | None], after: list[Grant]) -> Trusted:
+    return Trusted(
+        repository=str(repository),
+        configuration=str(configuration),
+        changed=[TrustedPath(path=str(grant.path), through=through) for grant, through in changes.items()],
+        trusted=[str(grant.path) for grant in after if grant.repository == repository],
+        warnings=[],
+    )
 
 
 def _project_top(context: Path | None) -> Path:
@@ -81,6 +84,11 @@ def _grants_needed(escapes: list[Untrusted], repository: Path, named: list[Path]
         if escape.path and (not named or escape.target in named):
             changes[Grant(repository_key(escape.top), escape.target)] = place(escape.path)
     return changes
+
+
+def _to_add(grants: list[Grant], needed: dict[Grant, str | None]) -> dict[Grant, str | None]:
+    """The needed grants that have not been given yet."""
+    return {grant: through for grant, through in needed.items() if grant not in grants}
 
 
 def _to_remove(grants: list[Grant], repository: Path, named: list[Path]) -> dict[Grant, str | None]:

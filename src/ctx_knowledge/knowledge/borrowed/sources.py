@@ -90,15 +90,23 @@ class SourcePlace(BorrowedPlace):
 
     def _items_in(self, folder: str) -> list[os.DirEntry[str]]:
         """What a folder holds, but for what is hidden, is another place's, or has a name that is not text."""
+        items = []
+        for item in self._listing_of(folder):
+            name = item.name
+            if name[0] == "." or item.path in self._taken:
+                continue
+            if name.isascii() or not re.search(_NOT_UNICODE, name):
+                items.append(item)
+            else:
+                self._note_trouble(folder, CtxError("a name in this folder is not UTF-8", "rename that file"))
+        return items
+
+    def _listing_of(self, folder: str) -> list[os.DirEntry[str]]:
         try:
-            items = [item for item in os.scandir(folder) if item.name[0] != "." and item.path not in self._taken]
+            return list(os.scandir(folder))
         except OSError as error:
             self._note_trouble(folder, error)
             return []
-        named = [item for item in items if item.name.isascii() or not re.search(_NOT_UNICODE, item.name)]
-        if len(named) < len(items):
-            self._note_trouble(folder, CtxError("a name in this folder is not UTF-8", "rename that file"))
-        return named
 
     def _may_follow(self, link: Path) -> bool:
         try:

@@ -55,15 +55,21 @@ def _title_heading(sections: Sections, keys: FrontMatter) -> Heading | None:
     if first.level == 1 or has_record_number:
         return first
 
-    end = others[0].start if others else None
-    header = Header(sections.outline.text[first.end : end])
-    if header.date or header.value(STATUS_LABELS):
+    if _has_header_below(sections):
         return first
 
     is_above_all_others = bool(others) and all(other.level > first.level for other in others)
     if is_above_all_others and not _title_in(keys):
         return first
     return None
+
+
+def _has_header_below(sections: Sections) -> bool:
+    """Whether a date or a status stands under the first heading, as it does under a title."""
+    first, *others = sections.headings
+    end = others[0].start if others else None
+    header = Header(sections.outline.text[first.end : end])
+    return bool(header.date or header.value(STATUS_LABELS))
 
 
 def _title_in(keys: FrontMatter) -> str:
